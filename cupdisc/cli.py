@@ -1,0 +1,117 @@
+"""The `cupdisc` command."""
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+import cv2
+from PIL import Image
+
+from cupdisc.cases import SPLITS, Splits, find_cases
+from cupdisc.errors import CupdiscError
+from cupdisc.files import REPORT, find_photos
+from cupdisc.jobs import evaluate_cases, segment_to_folder
+from cupdisc.model import DEFAULT_MODEL, load_model
+from cupdisc.results import describe
+
+_MOST_FAILURES_SHOWN = 10
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+model_option = click.option(
+    "--model",
+    default=DEFAULT_MODEL,
+    show_default=True,
+    metavar="NAME_OR_DIR",
+    help="A shipped model or a model folder.",
+)
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (CupdiscError, OSError) as error:
+            click.echo(f"Error: {error}", err=True)
+            sys.exit(2)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="cupdisc")
+def main() -> None:
+    """Outline the optic disc and cup in fundus photographs, and measure the cup-to-disc ratio.
+
+    Research software, not a medical device.
+
+    Exit status: 0 when no photo failed, 1 when some did, 2 for a wrong call or no photos.
+    """
+    cv2.setNumThreads(1)  # each core has a photo of its own
+
+
+@main.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option(
+    "-o", "--output", required=True, type=_FOLDER, help="Folder for the table, the masks and the report."
+)
+@model_option
+def segment(paths: tuple[Path, ...], output: Path, model: str) -> None:
+    """Outline and measure photos, or all photos in folders and their subfolders.
+
+    Whole photos, narrow fields and tight crops of the disc can be mixed.
+    """
+    _segment(find_photos(paths), output, model)
+
+
+@main.command()
+@click.argument("labelled", type=click.Path(path_type=Path))
+@click.option(
+    "-o", "--output", type=_FOLDER, help="Also write each photo's scores, mask and report card here."
+)
+@click.option("--splits", type=click.Path(path_type=Path), help="A CSV file with the columns file and split.")
+@click.option(
+    "--split", type=click.Choice(SPLITS), help="The split to score, with --splits.  [default: test]"
+)
+@model_option
+def evaluate(labelled: Path, output: Path | None, splits: Path | None, split: str | None, model: str) -> None:
+    """Score a model against outlines: Dice, surface distance and vCDR error.
+
+    LABELLED holds images/ and masks/, matched by name, or Drishti-GS's images/ and GT/.
+    """
+    if split and not splits:
+        raise click.UsageError("--split needs --splits")
+    cases = find_cases(labelled)
+    if splits:
+        cases = Splits(splits).choose(cases, split or "test", photo_of=lambda case: case.photo)
+    evaluation = evaluate_cases(load_model(model), cases, output)
+    click.echo(evaluation)
+    sys.exit(1 if evaluation.failed else 0)
+
+
+@main.command()
+@click.option(
+    "-o", "--output", default="cupdisc-demo", show_default=True, type=_FOLDER, help="Folder for the results."
+)
+@model_option
+def demo(output: Path, model: str) -> None:
+    """Outline and measure scikit-image's sample photo of a retina."""
+    from tempfile import TemporaryDirectory
+
+    from skimage.data import retina
+
+    with TemporaryDirectory() as folder:
+        photo = Path(folder, "retina.png")
+        Image.fromarray(retina()).save(photo, compress_level=1)
+        _segment({photo.name: photo}, output, model)
+
+
+def _segment(photos: Mapping[str, Path], output: Path, model: str) -> None:
+    rows = segment_to_folder(load_model(model), photos, output)
+    failures = [row for row in rows if row["status"] == "failed"]
+    for row in failures[:_MOST_FAILURES_SHOWN]:
+        click.echo(f"{click.format_filename(str(row['file']))}: {row['reason']}", err=True)
+    click.echo(describe(row["status"] for row in rows))
+    if len(rows) == 1 and not failures:
+        click.echo(f"vCDR {rows[0]['vcdr']:.2f}")
+    click.echo(f"Report: {click.format_filename(output / REPORT)}")
+    sys.exit(1 if failures else 0)

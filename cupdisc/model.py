@@ -1,0 +1,72 @@
+"""A model folder, run through its ONNX exports."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from cupdisc.errors import CupdiscError
+from cupdisc.files import PathLike
+from cupdisc.locator import Locator
+from cupdisc.photo import Photo, PhotoSource
+from cupdisc.pipeline import crop_disc, outline_disc
+from cupdisc.runtime import OnnxNetwork
+from cupdisc.segmentation import Segmentation
+from cupdisc.settings import SETTINGS_FILE, Settings
+
+DEFAULT_MODEL = "beal_odoc_uda"
+
+# The wheel carries the bundles inside the package; a checkout has them beside it.
+_PACKAGE = Path(__file__).parent
+SHIPPED = _PACKAGE / "bundles" if (_PACKAGE / "bundles").is_dir() else _PACKAGE.parent / "bundles"
+
+
+class Model:
+    """Threads may share one."""
+
+    def __init__(self, folder: Path) -> None:
+        self.settings = Settings.read(folder)
+        self.locator = Locator.of_bundle(folder)
+        self.network = OnnxNetwork(folder / "models" / "model.onnx")
+
+    def segment(self, photo: PhotoSource) -> Segmentation:
+        crop = crop_disc(Photo(photo), self.locator, self.settings)
+        return outline_disc(crop, self.network(crop.pixels), self.settings)
+
+
+def find_model(name_or_dir: PathLike) -> Path:
+    """The folder of a shipped model's name, or else the folder given."""
+    names = sorted(folder.name for folder in SHIPPED.glob("*/"))
+    if name_or_dir in names:
+        return SHIPPED / name_or_dir
+    if not Path(name_or_dir).is_dir():
+        raise CupdiscError(f"{name_or_dir} is neither a folder nor a shipped model ({', '.join(names)})")
+    return Path(name_or_dir).resolve()
+
+
+def load_model(name_or_dir: PathLike) -> Model:
+    """A model, kept in memory until its files change."""
+    folder = find_model(name_or_dir)
+    files = [*folder.glob("models/*.onnx"), *folder.glob(SETTINGS_FILE.as_posix())]
+    return _load_version(folder, frozenset(file.stat().st_mtime_ns for file in files))
+
+
+@lru_cache(maxsize=4)
+def _load_version(folder: Path, modified: frozenset[int]) -> Model:
+    return Model(folder)
+
+
+def segment(photo: PhotoSource, *, model: PathLike = DEFAULT_MODEL) -> Segmentation:
+    """Outline the optic disc and cup in one photo.
+
+    Args:
+        photo: an image file, or an RGB array of type uint8 and shape (height, width, 3).
+        model: a shipped model's name, or a model folder.
+
+    Raises:
+        PhotoError: the photo cannot be read, or shows no disc.
+        CupdiscError: the array or the model is not valid.
+
+    Example:
+        >>> result = cupdisc.segment("eye.jpg")
+        >>> result.vcdr, result.mask.shape
+    """
+    return load_model(model).segment(photo)

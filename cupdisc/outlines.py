@@ -1,0 +1,88 @@
+"""From the network's output on a crop to clean outlines on the photo's own grid."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from cupdisc.errors import PhotoError
+from cupdisc.geometry import Window, uncrop
+
+RIM, CUP = 1, 2
+
+_SMOOTHING = 1 / 100  # of the crop's side: removes the corners that interpolation leaves
+_FAR_OUTSIDE = -20.0
+
+
+@dataclass(frozen=True)
+class Outlines:
+    """Disc and cup as masks of the part of the photo that starts at (top, left).
+
+    The disc includes the cup, which may be empty.
+    """
+
+    disc: np.ndarray
+    cup: np.ndarray
+    top: int
+    left: int
+    photo_shape: tuple[int, int]
+
+    @classmethod
+    def of_mask(cls, mask: np.ndarray) -> "Outlines":
+        left, top, width, height = cv2.boundingRect(mask)
+        part = mask[top : top + height, left : left + width]
+        return cls(part >= RIM, part == CUP, top, left, mask.shape[:2])
+
+    @property
+    def box(self) -> tuple[slice, slice]:
+        """The rows and columns of the photo that `disc` and `cup` cover."""
+        height, width = self.disc.shape
+        return slice(self.top, self.top + height), slice(self.left, self.left + width)
+
+    def mask(self) -> np.ndarray:
+        """The whole photo's grid: 0 background, 1 rim, 2 cup."""
+        mask = np.zeros(self.photo_shape, np.uint8)
+        mask[self.box] = self.disc.view(np.uint8) + self.cup
+        return mask
+
+    def contour(self, part: np.ndarray) -> np.ndarray:
+        """The centres of the border pixels of `disc` or `cup`, as (x, y) on the photo."""
+        return _largest_contour(part).reshape(-1, 2) + np.array([self.left, self.top]) + 0.5
+
+    def touches_edge(self) -> bool:
+        points = self.contour(self.disc)
+        return bool((points < 1).any() or (points > np.array(self.photo_shape[::-1]) - 1).any())
+
+
+def trace(logits: np.ndarray, window: Window, photo_shape: tuple[int, int], threshold: float) -> Outlines:
+    """Outlines from the (disc, cup) logits of a window's crop: one piece each, without holes.
+
+    The logits are enlarged before they are thresholded, so outlines stay smooth at any size.
+    """
+    size = logits.shape[-1]
+    level = math.log(threshold / (1 - threshold))
+    disc_map, cup_map = (cv2.GaussianBlur(channel, (0, 0), _SMOOTHING * size) - level for channel in logits)
+
+    x, y, width, height = cv2.boundingRect(_one_piece(disc_map > 0).view(np.uint8))
+    box = window.from_crop(Window(x + width / 2, y + height / 2, max(width, height) + 4), size)
+    rows, columns = box.slices(photo_shape, margin=1)
+    if width and rows.stop > rows.start and columns.stop > columns.start:
+        disc = _one_piece(uncrop(disc_map, window, rows, columns, outside=_FAR_OUTSIDE) > 0)
+        if disc.any():
+            cup = _one_piece(disc & (uncrop(cup_map, window, rows, columns, outside=_FAR_OUTSIDE) > 0))
+            return Outlines(disc, cup, rows.start, columns.start, photo_shape)
+    raise PhotoError("no optic disc could be outlined")
+
+
+def _largest_contour(region: np.ndarray) -> np.ndarray:
+    contours, _ = cv2.findContours(region.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    return max(contours, key=cv2.contourArea, default=np.empty((0, 1, 2), np.int32))
+
+
+def _one_piece(region: np.ndarray) -> np.ndarray:
+    """The largest piece of a region, with its holes filled."""
+    piece = np.zeros(region.shape, np.uint8)
+    if len(contour := _largest_contour(region)):
+        cv2.drawContours(piece, [contour], 0, (1,), cv2.FILLED)
+    return piece.view(bool)

@@ -1,0 +1,41 @@
+"""Drawing outlines on a disc's crop."""
+
+import io
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from cupdisc.geometry import Window
+from cupdisc.outlines import Outlines
+
+DISC_COLOUR = (0, 230, 118)
+CUP_COLOUR = (41, 98, 255)
+
+_FRACTION_BITS = 4
+
+
+def outlines_on_crop(outlines: Outlines, window: Window, size: int) -> list[np.ndarray]:
+    """The disc's and the cup's outline as (x, y) points on a window's crop of `size` pixels."""
+    to_crop = cv2.invertAffineTransform(window.matrix(size))
+    rings = (_smoothed(outlines.contour(part)) - 0.5 for part in (outlines.disc, outlines.cup))
+    return [ring @ to_crop[:, :2].T + to_crop[:, 2] + 0.5 for ring in rings]
+
+
+def draw_outlines(crop: np.ndarray, window: Window, outlines: Outlines, size: int) -> np.ndarray:
+    picture = cv2.resize(crop, (size, size), interpolation=cv2.INTER_CUBIC)
+    for ring, colour in zip(outlines_on_crop(outlines, window, size), (DISC_COLOUR, CUP_COLOUR), strict=True):
+        points = np.round((ring - 0.5) * 2**_FRACTION_BITS).astype(np.int32)
+        cv2.polylines(picture, [points], True, colour, max(1, size // 256), cv2.LINE_AA, _FRACTION_BITS)
+    return picture
+
+
+def encode(picture: np.ndarray, image_format: str) -> bytes:
+    buffer = io.BytesIO()
+    Image.fromarray(picture).save(buffer, image_format, quality=85)
+    return buffer.getvalue()
+
+
+def _smoothed(ring: np.ndarray) -> np.ndarray:
+    """A closed contour without the stairs of its pixels."""
+    return np.mean([np.roll(ring, shift, axis=0) for shift in range(-2, 3)], axis=0)

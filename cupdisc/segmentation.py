@@ -1,0 +1,82 @@
+"""What becomes of one photo: a `Segmentation`, or a `Failure`."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from cupdisc.geometry import Window
+from cupdisc.measurements import Measurements, measure
+from cupdisc.outlines import CUP, Outlines
+from cupdisc.picture import draw_outlines, encode
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Segmentation:
+    """The outlines of one photo, and their measurements. In a notebook it shows as a picture.
+
+    Attributes:
+        crop: the RGB crop that the network saw.
+        window: where that crop lies on the photo.
+    """
+
+    outlines: Outlines
+    crop: np.ndarray
+    window: Window
+
+    @cached_property
+    def measurements(self) -> Measurements:
+        return measure(self.outlines)
+
+    @property
+    def vcdr(self) -> float:
+        """The cup's vertical extent over the disc's."""
+        return self.measurements.vcdr
+
+    @property
+    def mask(self) -> np.ndarray:
+        """The upright photo's grid, as bytes: 0 background, 1 rim, 2 cup."""
+        return self.outlines.mask()
+
+    @property
+    def disc(self) -> np.ndarray:
+        """The disc, cup included, as booleans on the photo's grid."""
+        return self.mask > 0
+
+    @property
+    def cup(self) -> np.ndarray:
+        """The cup, as booleans on the photo's grid."""
+        return self.mask == CUP
+
+    @cached_property
+    def reason(self) -> str:
+        """Why a person should look at this photo; empty when nothing is known against it."""
+        doubts = {
+            "the disc is cut by the edge of the picture": self.outlines.touches_edge(),
+            "no cup was found": not self.outlines.cup.any(),
+        }
+        return "; ".join(doubt for doubt, holds in doubts.items() if holds)
+
+    @property
+    def status(self) -> Literal["ok", "review"]:
+        return "review" if self.reason else "ok"
+
+    def picture(self, size: int = 512) -> np.ndarray:
+        """The disc with both outlines drawn on it, as (size, size, 3) RGB bytes."""
+        return draw_outlines(self.crop, self.window, self.outlines, size)
+
+    def _repr_png_(self) -> bytes:
+        return encode(self.picture(), "PNG")
+
+    def __repr__(self) -> str:
+        return f"Segmentation(status={self.status!r}, vcdr={self.vcdr:.3f})"
+
+
+@dataclass(frozen=True)
+class Failure:
+    reason: str
+    status: ClassVar[str] = "failed"
+
+
+Outcome = Segmentation | Failure

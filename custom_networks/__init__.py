@@ -1,0 +1,1 @@
+"""Everything that a bundle config names: networks, losses, transforms, engines and handlers."""

@@ -1,0 +1,53 @@
+"""Mending two faults of `python -m monai.bundle run`: it accepts mistyped overrides, and buries errors."""
+
+import difflib
+import inspect
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from types import TracebackType
+
+from fire.parser import DefaultParseValue
+from monai.bundle import ConfigParser, run
+
+from cupdisc.errors import CupdiscError
+
+
+def guard() -> None:
+    """If this process is `python -m monai.bundle run`, check its overrides and make its errors readable."""
+    if Path(sys.argv[0]).parts[-3:] == ("monai", "bundle", "__main__.py") and sys.argv[1:2] == ["run"]:
+        sys.excepthook = _report
+        check_overrides(sys.argv[2:])
+
+
+def _report(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
+    """Print a message meant for the user by itself. MONAI would bury it under several tracebacks."""
+    cause: BaseException | None = error
+    while cause is not None:
+        if isinstance(cause, CupdiscError):
+            print(f"Error: {cause}", file=sys.stderr)
+            sys.exit(2)
+        cause = cause.__cause__
+    sys.__excepthook__(kind, error, traceback)
+
+
+def check_overrides(arguments: Sequence[str]) -> None:
+    """Refuse an option that is neither one of `run` nor an id in its config files."""
+    options = {}
+    for argument, following in zip(arguments, [*arguments[1:], ""], strict=True):
+        if argument.startswith("--"):
+            name, _, value = argument[2:].partition("=")
+            options[name.replace("-", "_")] = value or following
+    if "config_file" not in options:
+        return
+    config = ConfigParser(ConfigParser.load_config_files(DefaultParseValue(options["config_file"])))
+    own_options = inspect.signature(run).parameters
+    for name in options:
+        *parents, _ = re.split("#|::", name)
+        # A component checks its own arguments, and has some that the config does not name.
+        in_component = parents and "::".join([*parents, "_target_"]) in config
+        if name not in own_options and name not in config and not in_component:
+            guesses = difflib.get_close_matches(name, [*config.get(), *own_options], n=1)
+            hint = f"; did you mean --{guesses[0]}?" if guesses else ""
+            raise CupdiscError(f"--{name} is not a setting of this config{hint}")

@@ -1,0 +1,133 @@
+"""BEAL's training step (Wang et al., MICCAI 2019, Eq. 1 to 6)."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, repeat
+from typing import Any
+
+import torch
+from monai.engines import SupervisedTrainer
+from monai.utils import convert_to_tensor
+from torch import nn
+
+from custom_networks.losses import adversarial_loss, discriminator_loss, entropy_map
+from custom_networks.networks import BealNet
+from custom_networks.transforms.sample import Sample
+
+
+@dataclass(frozen=True)
+class Adversary:
+    """A discriminator and its optimiser."""
+
+    network: nn.Module
+    optimizer: torch.optim.Optimizer
+
+
+class BealTrainer(SupervisedTrainer):
+    """Trains the segmenter on labelled source crops, and against discriminators on unlabelled target crops.
+
+    Each step updates the segmenter by Eq. 6, then each discriminator by Eq. 1 or 4 on the same maps.
+    A discriminator does not change in between, so its one pass over the target maps serves both.
+
+    Args:
+        adversaries: under the keys `boundary` and `entropy`; either may be left out.
+        target_data_loader: unlabelled crops. Without them, training is supervised.
+        adversarial_weight: lambda in Eq. 6.
+        warm_up_epochs: epochs on the source alone before the target joins.
+        separate_passes: give each domain its own batch statistics, as the paper's authors do.
+        bf16: compute the forward passes in bfloat16.
+        trainer: arguments of `SupervisedTrainer`, with a `SourceLoss` as the `loss_function`.
+    """
+
+    network: BealNet
+
+    def __init__(
+        self,
+        *,
+        adversaries: dict[str, Adversary],
+        target_data_loader: Iterable[Sample] | None,
+        adversarial_weight: float,
+        warm_up_epochs: int = 0,
+        separate_passes: bool = True,
+        bf16: bool = False,
+        **trainer: Any,
+    ) -> None:
+        super().__init__(decollate=False, **trainer)
+        self.adversaries = adversaries if target_data_loader is not None else {}
+        self.targets: Iterator[Sample] = chain.from_iterable(repeat(target_data_loader or ()))
+        self.adversarial_weight = adversarial_weight
+        self.warm_up_epochs = warm_up_epochs
+        self.separate_passes = separate_passes
+        self.bf16 = bf16
+
+    def _iteration(self, engine: Any, batchdata: Sample) -> dict[str, Any]:
+        adversaries = self.adversaries if self.state.epoch > self.warm_up_epochs else {}
+        images = {"source": self._on_device(batchdata["image"])}
+        if adversaries:
+            images["target"] = self._on_device(next(self.targets)["image"])
+
+        self.network.train()
+        logits = self._segment(images)
+        maps = {domain: _maps(*outputs) for domain, outputs in logits.items()}
+        truth = (self._on_device(batchdata[key]) for key in ("label", "boundary"))
+        losses = self.loss_function(*logits["source"], *truth)
+        loss = losses["mask"] + losses["boundary"]
+
+        verdicts = {name: self._judge(name, maps["target"][name]) for name in adversaries}
+        for name, verdict in verdicts.items():
+            losses[f"{name}_adversarial"] = adversarial_loss(verdict)
+            loss = loss + self.adversarial_weight * losses[f"{name}_adversarial"]
+        _descend(self.optimizer, loss, keep_graph=bool(adversaries))
+
+        for name, verdict in verdicts.items():
+            source_verdict = self._judge(name, maps["source"][name].detach())
+            losses[f"{name}_discriminator"] = discriminator_loss(source_verdict, verdict)
+            _descend(adversaries[name].optimizer, losses[f"{name}_discriminator"])
+
+        return {
+            "loss": loss.item(),
+            "losses": {name: value.item() for name, value in losses.items()},
+            "maps": {
+                domain: {
+                    "image": images[domain],
+                    **{name: value.detach() for name, value in maps[domain].items()},
+                }
+                for domain in images
+            },
+        }
+
+    def _segment(self, images: dict[str, torch.Tensor]) -> dict[str, tuple[torch.Tensor, torch.Tensor]]:
+        """Each domain's mask logits and boundary logits."""
+        with self._autocast():
+            if self.separate_passes:
+                outputs = [self.network.masks_and_boundary(batch) for batch in images.values()]
+            else:
+                masks, boundary = self.network.masks_and_boundary(torch.cat(list(images.values())))
+                counts = [len(batch) for batch in images.values()]
+                outputs = list(zip(masks.split(counts), boundary.split(counts), strict=True))
+        return {domain: (m.float(), b.float()) for domain, (m, b) in zip(images, outputs, strict=True)}
+
+    def _judge(self, name: str, maps: torch.Tensor) -> torch.Tensor:
+        with self._autocast():
+            return self.adversaries[name].network(maps).float()
+
+    def _autocast(self) -> torch.autocast:
+        return torch.autocast(self.state.device.type, torch.bfloat16, enabled=self.bf16)
+
+    def _on_device(self, batch: torch.Tensor) -> torch.Tensor:
+        # A MetaTensor would slow every operation that follows.
+        plain = convert_to_tensor(batch, track_meta=False)
+        return plain.to(self.state.device, memory_format=torch.channels_last)
+
+
+def _maps(mask_logits: torch.Tensor, boundary_logits: torch.Tensor) -> dict[str, torch.Tensor]:
+    masks = mask_logits.sigmoid()
+    return {"masks": masks, "boundary": boundary_logits.sigmoid(), "entropy": entropy_map(masks)}
+
+
+def _descend(optimizer: torch.optim.Optimizer, loss: torch.Tensor, *, keep_graph: bool = False) -> None:
+    """One step down a loss. Gradients are computed for this optimiser's parameters and no others."""
+    parameters = [p for group in optimizer.param_groups for p in group["params"] if p.requires_grad]
+    optimizer.zero_grad()
+    loss.backward(inputs=parameters, retain_graph=keep_graph)
+    optimizer.step()

@@ -1,0 +1,63 @@
+"""Keeping the best weights, and the state to go on from."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from ignite.engine import Engine, Events
+from monai.engines import Evaluator
+
+from cupdisc.errors import CupdiscError
+from cupdisc.files import PathLike
+
+LAST_CHECKPOINT = Path("checkpoints", "last.pt")
+
+
+class CheckpointHandler:
+    """After each epoch saves `checkpoints/last.pt` and, if validation was the best yet, `models/<name>.pt`.
+
+    MONAI's saver writes in place and forgets the best score on resuming; this one does neither.
+    Attach it after the validation handler.
+
+    Args:
+        parts: all that has a `state_dict`, with the network under `model`.
+        resume: start from the last checkpoint in `output_dir`.
+    """
+
+    def __init__(
+        self, *, output_dir: PathLike, name: str, parts: dict[str, Any], evaluator: Evaluator, resume: bool
+    ) -> None:
+        self.last = Path(output_dir) / LAST_CHECKPOINT
+        self.best = Path(output_dir, "models", f"{name}.pt")
+        self.parts = parts
+        self.evaluator = evaluator
+        self.resume = resume
+
+    def attach(self, engine: Engine) -> None:
+        if self.resume:
+            self._load(engine)
+        engine.add_event_handler(Events.EPOCH_COMPLETED, self._save)
+
+    def _load(self, engine: Engine) -> None:
+        if not self.last.is_file():
+            raise CupdiscError(f"there is no {self.last} to resume from")
+        checkpoint = torch.load(self.last, map_location="cpu", weights_only=True)
+        for name, part in self.parts.items():
+            part.load_state_dict(checkpoint["parts"][name])
+        engine.load_state_dict(checkpoint["trainer"])
+        self.evaluator.state.best_metric, self.evaluator.state.best_metric_epoch = checkpoint["best"]
+
+    def _save(self, engine: Engine) -> None:
+        best = (self.evaluator.state.best_metric, self.evaluator.state.best_metric_epoch)
+        if best[1] in (engine.state.epoch, -1):  # -1 until the first validation
+            weights = self.parts["model"].state_dict()
+            _save_whole({name: tensor.cpu().contiguous() for name, tensor in weights.items()}, self.best)
+        parts = {name: part.state_dict() for name, part in self.parts.items()}
+        _save_whole({"parts": parts, "trainer": engine.state_dict(), "best": best}, self.last)
+
+
+def _save_whole(content: dict[str, Any], file: Path) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    partial = file.with_suffix(".partial")
+    torch.save(content, partial)
+    partial.replace(file)

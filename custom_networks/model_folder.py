@@ -1,0 +1,68 @@
+"""Making a training run's output a complete model: a bundle with its weights and their ONNX export."""
+
+import shutil
+import warnings
+from pathlib import Path
+
+import torch
+from torch import nn
+
+from cupdisc.errors import CupdiscError
+from cupdisc.files import PathLike
+from cupdisc.settings import Settings
+
+_CARD = """# A model trained with cupdisc
+
+`models/{name}.pt` was trained with this bundle's configs. Any other network in `models/` is a copy from the
+bundle that the run started in. The figures in that bundle's model card do not hold for this model:
+measure it with `cupdisc evaluate`.
+
+This is research software and not a medical device. See `data_license.txt` for the terms of copied weights.
+"""
+
+
+def start_model_folder(
+    *, bundle_root: PathLike, output_dir: PathLike, settings: Settings, name: str, resuming: bool
+) -> None:
+    """Copy a bundle to `output_dir`, without the network `name` that is about to be trained."""
+    source, folder = Path(bundle_root), Path(output_dir)
+    if folder.resolve() == source.resolve():
+        raise CupdiscError("--output_dir must not be the bundle itself, whose weights would be replaced")
+    if not resuming and folder.exists() and (not folder.is_dir() or _holds_more_than_a_start(folder, name)):
+        raise CupdiscError(f"{folder} is not empty; give another --output_dir, or go on with --resume True")
+    for part in ("configs", "models"):
+        shutil.copytree(
+            source / part, folder / part, ignore=shutil.ignore_patterns(f"{name}.*"), dirs_exist_ok=True
+        )
+    (folder / "docs").mkdir(exist_ok=True)
+    (folder / "docs" / "README.md").write_text(_CARD.format(name=name), encoding="utf-8")
+    for file in ("LICENSE", "docs/data_license.txt"):
+        shutil.copyfile(source / file, folder / file)
+    settings.write(folder)
+
+
+def _holds_more_than_a_start(folder: Path, name: str) -> bool:
+    """False for an empty folder, and for that of a run that stopped before it had saved anything."""
+    card = folder / "docs" / "README.md"
+    started = (
+        card.is_file() and card.read_bytes().splitlines() == _CARD.format(name=name).encode().splitlines()
+    )
+    saved = (folder / "models" / f"{name}.pt").exists() or any(folder.glob("checkpoints/*"))
+    return saved if started else any(folder.iterdir())
+
+
+def export_onnx(*, network: nn.Module, weights: PathLike, size: int) -> None:
+    """Load `weights` into a network, and write its ONNX export for one crop of `size` beside them."""
+    network.load_state_dict(torch.load(weights, map_location="cpu", weights_only=True))
+    network = network.cpu().eval()
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        # The tracing exporter, since the newer one takes ten times as long and records source paths.
+        torch.onnx.export(
+            network,
+            (torch.rand(1, 3, size, size),),
+            Path(weights).with_suffix(".onnx"),
+            input_names=["image"],
+            output_names=["pred"],
+            opset_version=18,
+            dynamo=False,
+        )

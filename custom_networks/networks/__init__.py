@@ -1,0 +1,5 @@
+from custom_networks.networks.beal import BealNet
+from custom_networks.networks.discriminator import PatchDiscriminator
+from custom_networks.networks.locator import LocatorNet
+
+__all__ = ["BealNet", "LocatorNet", "PatchDiscriminator"]

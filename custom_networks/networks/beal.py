@@ -1,0 +1,104 @@
+"""BEAL's segmentation network (Wang et al., MICCAI 2019, section 2.3)."""
+
+from collections.abc import Sequence
+
+import timm
+import torch
+from torch import nn
+
+from custom_networks.networks.aspp import Aspp
+from custom_networks.networks.blocks import Standardise, conv_block, resize_like
+
+_SKIP_CHANNELS = 24  # of MobileNetV2 at stride 4
+_STAGES_FOR_CHANNELS = {96: 5, 160: 6, 320: 7}
+
+
+class MobileNetEncoder(nn.Module):
+    """MobileNetV2 up to the stage with `channels`. Returns its features at strides 4 and 16."""
+
+    def __init__(self, *, channels: int, dilate: bool, pretrained: bool) -> None:
+        super().__init__()
+        if channels not in _STAGES_FOR_CHANNELS:
+            raise ValueError(f"encoder_channels must be one of {list(_STAGES_FOR_CHANNELS)}, not {channels}")
+        net = timm.create_model("mobilenetv2_100.ra_in1k", pretrained=pretrained, output_stride=16)
+        stages = list(net.get_submodule("blocks").children())
+        self.shallow = nn.Sequential(net.get_submodule("conv_stem"), net.get_submodule("bn1"), *stages[:2])
+        self.deep = nn.Sequential(*stages[2 : _STAGES_FOR_CHANNELS[channels]])
+        if not dilate:
+            for layer in self.deep.modules():
+                if isinstance(layer, nn.Conv2d) and layer.dilation != (1, 1):
+                    layer.dilation = layer.padding = (1, 1)
+
+    def forward(self, image: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        shallow = self.shallow(image)
+        return shallow, self.deep(shallow)
+
+
+class BealNet(nn.Module):
+    """DeepLabv3+ whose decoder is a boundary branch and a mask branch that takes the boundary.
+
+    Takes RGB from 0 to 1 and returns two channels of logits: the disc, which includes the cup,
+    and the cup. The defaults are the paper's sizes.
+
+    Args:
+        encoder_channels: where MobileNetV2 is cut off: 96, 160 or 320.
+        dilate_encoder: dilate the stages whose stride was removed, which is slow to train on a CPU.
+        mask_channels: width of a 3x3 convolution before the mask's 1x1; 0 for none, as in the paper.
+        dropout: the rates inside the decoder, and just before each output.
+        pretrained: start the encoder from ImageNet weights, which are downloaded once.
+    """
+
+    def __init__(
+        self,
+        *,
+        encoder_channels: int = 320,
+        dilate_encoder: bool = True,
+        aspp_channels: int = 256,
+        aspp_rates: Sequence[int] = (1, 6, 12, 18),
+        skip_channels: int = 48,
+        boundary_channels: int = 256,
+        mask_channels: int = 0,
+        dropout: Sequence[float] = (0.5, 0.1),
+        pretrained: bool = False,
+    ) -> None:
+        super().__init__()
+        inner_dropout, output_dropout = dropout
+        shared_channels = aspp_channels + skip_channels
+        self.standardise = Standardise()
+        self.encoder = MobileNetEncoder(
+            channels=encoder_channels, dilate=dilate_encoder, pretrained=pretrained
+        )
+        self.aspp = Aspp(encoder_channels, aspp_channels, rates=aspp_rates, dropout=inner_dropout)
+        self.skip = conv_block(_SKIP_CHANNELS, skip_channels, kernel=1)
+        self.boundary_branch = nn.Sequential(
+            conv_block(shared_channels, boundary_channels),
+            nn.Dropout(inner_dropout),
+            conv_block(boundary_channels, boundary_channels),
+            nn.Dropout(output_dropout),
+            nn.Conv2d(boundary_channels, 1, 1),
+        )
+        self.mask_branch = nn.Sequential(
+            conv_block(shared_channels + 1, mask_channels)
+            if mask_channels
+            else nn.Sequential(nn.BatchNorm2d(shared_channels + 1), nn.ReLU(inplace=True)),
+            nn.Dropout(output_dropout),
+            nn.Conv2d(mask_channels or shared_channels + 1, 2, 1),
+        )
+
+    def forward(self, image: torch.Tensor) -> torch.Tensor:
+        return resize_like(self._branches(image)[0], image)
+
+    def masks_and_boundary(self, image: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """The logits of both branches, for training. MONAI's tools need `forward` to give one tensor."""
+        masks, boundary = self._branches(image)
+        return resize_like(masks, image), resize_like(boundary, image)
+
+    def _branches(self, image: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        shallow, deep = self.encoder(self.standardise(image))
+        shared = torch.cat([resize_like(self.aspp(deep), shallow), self.skip(shallow)], dim=1)
+        boundary = self.boundary_branch(shared)
+        # Torch takes a one-channel map for channels-first, and would convert all the features to match.
+        joined = torch.cat([shared.permute(0, 2, 3, 1), boundary.permute(0, 2, 3, 1)], dim=3).permute(
+            0, 3, 1, 2
+        )
+        return self.mask_branch(joined), boundary

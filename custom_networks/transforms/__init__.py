@@ -1,0 +1,34 @@
+"""MONAI transforms.
+
+Until `ToTensorsd`, a picture is (height, width, channels) bytes, on which OpenCV is fastest.
+After it, it is a (channels, height, width) tensor from 0 to 1, as MONAI's own transforms need.
+Unlike with MONAI's readers, vertical is never the last axis.
+"""
+
+from custom_networks.transforms.boundary import BoundaryTruth, BoundaryTruthd
+from custom_networks.transforms.camera import RandCameraLook, RandCameraLookd
+from custom_networks.transforms.decoys import RandDecoyd, RandLesionsd
+from custom_networks.transforms.elastic import RandElasticd
+from custom_networks.transforms.inference import CropDiscd, OutlineDiscd, Scored
+from custom_networks.transforms.patches import LoadDiscPatchd, LoadWholePatchd
+from custom_networks.transforms.tensors import ToTensorsd
+from custom_networks.transforms.views import RandDiscViewd, RandLocatorViewd, WholeViewd
+
+__all__ = [
+    "BoundaryTruth",
+    "BoundaryTruthd",
+    "CropDiscd",
+    "LoadDiscPatchd",
+    "LoadWholePatchd",
+    "OutlineDiscd",
+    "RandCameraLook",
+    "RandCameraLookd",
+    "RandDecoyd",
+    "RandDiscViewd",
+    "RandElasticd",
+    "RandLesionsd",
+    "RandLocatorViewd",
+    "Scored",
+    "ToTensorsd",
+    "WholeViewd",
+]

@@ -1,0 +1,43 @@
+"""The truth for BEAL's boundary branch."""
+
+import cv2
+import numpy as np
+import torch
+from monai.transforms import Transform
+
+from custom_networks.transforms.sample import Sample
+
+
+class BoundaryTruth(Transform):
+    """Gaussian(|Sobel(mask)|) of each channel of a (channels, height, width) mask, joined by their maximum.
+
+    It is scaled so that a straight edge peaks at about 1.
+
+    Args:
+        sigma: of the Gaussian, as a share of the mask's width.
+    """
+
+    def __init__(self, *, sigma: float) -> None:
+        self.sigma = sigma
+
+    def __call__(self, data: torch.Tensor) -> torch.Tensor:
+        sigma = self.sigma * data.shape[-1]
+        # Across a step, Sobel's response sums to 8 and has a variance of its own of 1/4.
+        peak = 8 / np.sqrt(2 * np.pi * (sigma**2 + 0.25))
+        edges = [
+            cv2.GaussianBlur(
+                cv2.magnitude(*(cv2.Sobel(mask, -1, *axis) for axis in ((1, 0), (0, 1)))), (0, 0), sigma
+            )
+            for mask in np.asarray(data, np.float32)
+        ]
+        return torch.from_numpy(np.max(edges, axis=0, keepdims=True)).div(peak).clamp(max=1)
+
+
+class BoundaryTruthd(Transform):
+    """Adds `boundary`, the `BoundaryTruth` of `label`."""
+
+    def __init__(self, *, sigma: float) -> None:
+        self.boundary_of = BoundaryTruth(sigma=sigma)
+
+    def __call__(self, data: Sample) -> Sample:
+        return {**data, "boundary": self.boundary_of(data["label"])} if "label" in data else data

@@ -1,0 +1,57 @@
+"""The steps of `cupdisc.pipeline` and `cupdisc.scores`, as dictionary transforms."""
+
+import numpy as np
+import torch
+from monai.transforms import Transform
+
+from cupdisc.errors import PhotoError
+from cupdisc.locator import Locator
+from cupdisc.photo import Photo
+from cupdisc.pipeline import DiscCrop, crop_disc, outline_disc
+from cupdisc.runtime import network_input
+from cupdisc.scores import score_files
+from cupdisc.segmentation import Failure
+from cupdisc.settings import Settings
+from custom_networks.transforms.sample import Sample
+
+
+class CropDiscd(Transform):
+    """Replaces the file in `image` with its disc's crop, and adds `crop`, which says where that lies.
+
+    A photo that fails gets a blank image and a `Failure` in `crop`, so that its batch goes on.
+    """
+
+    def __init__(self, *, locator: Locator, settings: Settings) -> None:
+        self.locator = locator
+        self.settings = settings
+
+    def __call__(self, data: Sample) -> Sample:
+        try:
+            crop = crop_disc(Photo(data["image"]), self.locator, self.settings)
+        except PhotoError as error:
+            size = self.settings.crop_size
+            return {**data, "image": torch.zeros(3, size, size), "crop": Failure(str(error))}
+        return {**data, "image": torch.from_numpy(network_input(crop.pixels)), "crop": crop}
+
+
+class OutlineDiscd(Transform):
+    """Adds `outcome`: the `Segmentation` that the logits in `pred` give, or a `Failure`."""
+
+    def __init__(self, *, settings: Settings) -> None:
+        self.settings = settings
+
+    def __call__(self, data: Sample) -> Sample:
+        outcome = data["crop"]
+        if isinstance(outcome, DiscCrop):
+            try:
+                outcome = outline_disc(outcome, np.asarray(data["pred"].float().cpu()), self.settings)
+            except PhotoError as error:
+                outcome = Failure(str(error))
+        return {**data, "outcome": outcome}
+
+
+class Scored(Transform):
+    """Adds `scores`: those of `outcome` against the files in `truth`, on the photo's own grid."""
+
+    def __call__(self, data: Sample) -> Sample:
+        return {**data, "scores": score_files(data["outcome"], data["truth"])}

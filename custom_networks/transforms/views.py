@@ -1,0 +1,125 @@
+"""Drawing a network's input from cached patches: shift, scale and rotation in one resampling."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from monai.transforms import RandomizableTransform, Transform
+
+from cupdisc.geometry import Window
+from cupdisc.locator import CLOSE_UP_SCALE
+from cupdisc.settings import Settings
+from custom_networks.transforms.patches import Patch
+from custom_networks.transforms.sample import Sample, picture_keys
+
+
+def _view(data: Sample, window: Window, size: int) -> Sample:
+    return {key: data[key].crop(window, size) for key in picture_keys(data)}
+
+
+class WholeViewd(Transform):
+    """The whole picture, as the locator first sees it."""
+
+    def __init__(self, *, size: int) -> None:
+        self.size = size
+
+    def __call__(self, data: Sample) -> Sample:
+        return _view(data, data["whole"], self.size)
+
+
+class _RandViewd(RandomizableTransform):
+    def __init__(self, *, size: int, degrees: float) -> None:
+        super().__init__()
+        self.size = size
+        self.degrees = degrees
+
+    def jitter(self, window: Window, *, scales: Sequence[float], shift: float) -> Window:
+        """Scale a window, turn it, and move it by up to `shift` of its side before scaling."""
+        dx, dy = self.R.uniform(-shift, shift, 2) * window.side
+        scale = math.exp(self.R.uniform(*np.log(scales)))
+        angle = math.radians(self.R.uniform(-self.degrees, self.degrees))
+        return Window(window.x + dx, window.y + dy, window.side * scale, angle)
+
+    def cut_view(self, data: Sample, window: Window, *, prob: float) -> Sample:
+        """A view that may be black outside a rectangle around the disc, as if the picture ended there.
+
+        Tight crops run off their picture. Doing it to all photos keeps padding from giving a camera away.
+        """
+        view = _view(data, window, self.size)
+        if self.R.rand() < prob:
+            disc = data["disc"]
+            x, y, _ = np.linalg.solve(np.vstack([window.matrix(self.size), (0, 0, 1)]), (disc.x, disc.y, 1))
+            reach = (
+                self.R.uniform(0.54, 0.95) * self.R.uniform(1, 1.15, 4) * disc.side / window.side * self.size
+            )
+            left, right, top, bottom = np.maximum((x, x, y, y) + reach * (-1, 1, -1, 1), 0).astype(int)
+            image = view["image"]
+            image[:top] = image[bottom:] = image[:, :left] = image[:, right:] = 0
+        return view
+
+
+class RandDiscViewd(_RandViewd):
+    """The disc's crop, misplaced by more than the locator would misplace it.
+
+    Args:
+        scales: least and most factor on the crop's side.
+        scale_prob: chance that the side changes at all.
+        shift: most movement along each axis, as a share of the side.
+        degrees: most rotation either way.
+        cut_prob: chance that the picture seems to end just outside the disc.
+    """
+
+    def __init__(
+        self,
+        *,
+        settings: Settings,
+        scales: Sequence[float],
+        shift: float,
+        degrees: float,
+        cut_prob: float,
+        scale_prob: float = 1.0,
+    ) -> None:
+        super().__init__(size=settings.crop_size, degrees=degrees)
+        self.crop_scale = settings.crop_scale
+        self.scales = scales
+        self.scale_prob = scale_prob
+        self.shift = shift
+        self.cut_prob = cut_prob
+
+    def __call__(self, data: Sample) -> Sample:
+        scales = self.scales if self.R.rand() < self.scale_prob else (1, 1)
+        window = self.jitter(data["disc"].widened(self.crop_scale), scales=scales, shift=self.shift)
+        return self.cut_view(data, window, prob=self.cut_prob)
+
+
+class RandLocatorViewd(_RandViewd):
+    """One of the views that the locator meets, with the disc as the only channel of the label.
+
+    They are whole photos, narrow fields, tight crops, close-ups of the disc, and close-ups of
+    bright places that are not the disc.
+    """
+
+    def __call__(self, data: Sample) -> Sample:
+        disc, whole = data["disc"], data["whole"]
+        kind = self.R.choice(["whole", "narrow", "tight", "close", "away"], p=[0.36, 0.08, 0.12, 0.3, 0.14])
+        if kind == "whole":
+            window = self.jitter(whole, scales=(0.8, 1.2 if self.R.rand() < 0.6 else 1.9), shift=0.08)
+        elif kind == "narrow":
+            window = self.jitter(disc, scales=(3, 6), shift=1.2)
+        elif kind == "tight":
+            window = self.jitter(disc, scales=(1.02, 1.9), shift=0.08)
+        elif kind == "close":
+            window = self.jitter(disc.widened(CLOSE_UP_SCALE), scales=(0.65, 1.5), shift=0.12)
+        else:
+            window = self.jitter(
+                self._bright_place(data["image"], data["label"], whole), scales=(0.12, 0.7), shift=0
+            )
+        view = self.cut_view(data, window, prob=0.3 if kind in ("tight", "close") else 0)
+        return {**view, "label": view["label"][..., :1]}
+
+    def _bright_place(self, image: Patch, label: Patch, whole: Window, size: int = 32) -> Window:
+        weights = (image.crop(whole, size).sum(axis=2) + 1.0) ** 4 * (
+            label.crop(whole, size)[..., 0] == 0
+        ) + 1
+        row, column = divmod(self.R.choice(size * size, p=weights.ravel() / weights.sum()), size)
+        return whole.from_crop(Window(column + 0.5, row + 0.5, size), size)

@@ -29,18 +29,18 @@ def holds_results(folder: Path) -> bool:
         return lines.readline().startswith("file,status,reason,mask,")
 
 
-def images_in(folder: Path) -> Iterator[Path]:
+def images_in(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
     """The image files in a folder and its subfolders, in order of name.
 
     Hidden files and folders are passed over, and so are the masks and previews of earlier results.
     """
+    above |= {folder.resolve()}  # links may lead in a circle
     for path in sorted(folder.iterdir()):
         if path.name.startswith("."):
             continue
         if path.is_dir():
-            loops = folder.resolve().is_relative_to(path.resolve())
-            if not loops and not (path.name in (MASKS, PREVIEWS) and holds_results(folder)):
-                yield from images_in(path)
+            if path.resolve() not in above and not (path.name in (MASKS, PREVIEWS) and holds_results(folder)):
+                yield from images_in(path, above)
         elif path.suffix.lower() in IMAGE_SUFFIXES:
             yield path
 

@@ -32,7 +32,7 @@ def labelled_list(dataset_dir: Paths | None) -> list[Sample]:
 
 
 def unlabelled_list(target_dir: Paths | None, *, splits: PathLike | None) -> list[Sample]:
-    """The photos of folders, or of their `images/` where they have one; with `splits`, only those in `train`."""
+    """The photos of folders, or of their `images/` if any; with `splits`, only those in `train`."""
     samples = [
         {"image": photo, "folder": index}
         for index, folder in enumerate(as_paths(target_dir or []))

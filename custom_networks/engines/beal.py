@@ -86,6 +86,7 @@ class BealTrainer(SupervisedTrainer):
 
         return {
             "loss": loss.item(),
+            "learning_rate": self.optimizer.param_groups[0]["lr"],
             "losses": {name: value.item() for name, value in losses.items()},
             "maps": {
                 domain: {
@@ -105,11 +106,12 @@ class BealTrainer(SupervisedTrainer):
                 masks, boundary = self.network.masks_and_boundary(torch.cat(list(images.values())))
                 counts = [len(batch) for batch in images.values()]
                 outputs = list(zip(masks.split(counts), boundary.split(counts), strict=True))
-        return {domain: (m.float(), b.float()) for domain, (m, b) in zip(images, outputs, strict=True)}
+        dtype = images["source"].dtype
+        return {domain: (m.to(dtype), b.to(dtype)) for domain, (m, b) in zip(images, outputs, strict=True)}
 
     def _judge(self, name: str, maps: torch.Tensor) -> torch.Tensor:
         with self._autocast():
-            return self.adversaries[name].network(maps).float()
+            return self.adversaries[name].network(maps).to(maps.dtype)
 
     def _autocast(self) -> torch.autocast:
         return torch.autocast(self.state.device.type, torch.bfloat16, enabled=self.bf16)

@@ -60,7 +60,7 @@ class LoadDiscPatchd(Transform):
 
 
 class LoadWholePatchd(Transform):
-    """As `LoadDiscPatchd`, for the whole of a labelled photo at about `size` pixels. Adds the window `whole`."""
+    """As `LoadDiscPatchd`, for a whole labelled photo at about `size` pixels. Adds the window `whole`."""
 
     def __init__(self, *, size: int) -> None:
         self.size = size

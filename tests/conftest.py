@@ -1,0 +1,19 @@
+import pytest
+import skimage.data
+from hypothesis import settings
+
+import cupdisc
+
+settings.register_profile("repeatable", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("repeatable")
+
+
+@pytest.fixture(scope="session")
+def retina():
+    """A real photo, cut so that it is not square."""
+    return skimage.data.retina()[200:1200]
+
+
+@pytest.fixture(scope="session")
+def retina_result(retina):
+    return cupdisc.segment(retina)

@@ -1,0 +1,41 @@
+import pytest
+
+from cupdisc.errors import CupdiscError
+from cupdisc.files import find_photos
+
+
+def touch(folder, *names):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).touch()
+
+
+def test_folders_are_searched_in_depth_without_litter(tmp_path):
+    touch(tmp_path, "b.JPG", "a/眼 1.png", "._b.JPG", "Thumbs.db", ".cache/c.png", "notes.txt")
+    assert list(find_photos(tmp_path)) == ["a/眼 1.png", "b.JPG"]
+
+
+def test_equal_names_in_two_folders_stay_apart_and_a_repeat_counts_once(tmp_path):
+    touch(tmp_path, "left/eye.png", "right/eye.png")
+    photos = find_photos([tmp_path / "left", tmp_path / "right", tmp_path / "left/eye.png"])
+    assert photos == {"left/eye.png": tmp_path / "left/eye.png", "right/eye.png": tmp_path / "right/eye.png"}
+
+
+def test_earlier_results_are_not_taken_for_photos(tmp_path):
+    touch(tmp_path, "eye.png", "out/masks/eye.png", "out/previews/eye.jpg")
+    (tmp_path / "out/measurements.csv").write_text("file,status,reason,mask,vcdr\n")
+    assert list(find_photos(tmp_path)) == ["eye.png"]
+
+
+def test_linked_folders_are_followed_but_not_in_circles(tmp_path):
+    touch(tmp_path, "a/one.png", "b/two.png")
+    (tmp_path / "a/to_b").symlink_to(tmp_path / "b")
+    (tmp_path / "b/to_a").symlink_to(tmp_path / "a")
+    assert list(find_photos(tmp_path / "a")) == ["one.png", "to_b/two.png"]
+
+
+def test_an_empty_or_missing_folder_is_an_error(tmp_path):
+    with pytest.raises(CupdiscError, match="no photos in"):
+        find_photos(tmp_path)
+    with pytest.raises(CupdiscError, match="does not exist"):
+        find_photos(tmp_path / "missing")

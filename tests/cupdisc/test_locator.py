@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+from generated import colour_locator, eye_mask, paint
+
+from cupdisc.errors import PhotoError
+from cupdisc.photo import Photo
+
+
+@pytest.mark.parametrize(
+    ("shape", "centre", "radius"),
+    [((1500, 2400), (1900, 400), 90), ((700, 500), (200, 450), 100), ((150, 150), (75, 75), 67)],
+)
+def test_centre_and_size_are_found_at_any_scale(shape, centre, radius):
+    mask = eye_mask(shape, centre, (0.8 * radius, radius), (10, 10))
+    disc = colour_locator()(Photo(paint(mask)))
+    assert (disc.x, disc.y, disc.side) == pytest.approx((*centre, 2 * radius), abs=0.03 * radius)
+
+
+def test_a_larger_but_less_convincing_candidate_loses():
+    picture = paint(eye_mask())
+    picture[150:290, 20:160, 1] = 116
+    disc = colour_locator()(Photo(picture))
+    assert (disc.x, disc.y) == pytest.approx((250, 120), abs=1)
+
+
+@pytest.mark.parametrize("green", [60, 108])
+def test_no_disc_or_a_faint_one_is_a_failure(green):
+    picture = paint(np.zeros((300, 400), int))
+    picture[100:200, 100:200, 1] = green
+    with pytest.raises(PhotoError, match="no optic disc"):
+        colour_locator()(Photo(picture))

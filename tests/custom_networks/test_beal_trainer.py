@@ -1,0 +1,126 @@
+import copy
+
+import pytest
+import torch
+from generated import SETTINGS
+from torch.nn.functional import binary_cross_entropy, mse_loss, softplus
+from torch.nn.utils import parameters_to_vector
+
+from custom_networks.engines import Adversary, BealTrainer
+from custom_networks.losses import SourceLoss
+from custom_networks.networks import BealNet, PatchDiscriminator
+
+NAMES = ("segmenter", "boundary", "entropy")
+LAMBDA = 0.5
+
+
+@pytest.fixture
+def networks():
+    torch.manual_seed(0)
+    discriminators = {
+        name: PatchDiscriminator(in_channels=count, channels=[8]) for count, name in enumerate(NAMES) if count
+    }
+    for discriminator in discriminators.values():
+        discriminator[-1].weight.data *= 50  # or its gradients would be too small to notice
+    # In double precision, since batch norm on so few pixels magnifies rounding.
+    return {
+        name: net.double()
+        for name, net in {"segmenter": BealNet(**SETTINGS.network), **discriminators}.items()
+    }
+
+
+@pytest.fixture
+def batches():
+    random = torch.Generator().manual_seed(1)
+    image, label, boundary, target = (
+        torch.rand(2, n, 64, 64, generator=random).double() for n in (3, 2, 1, 3)
+    )
+    return {"image": image, "label": label.round(), "boundary": boundary}, {"image": target**2}
+
+
+def take_a_step(networks, batches, rates=(1, 1, 1), **options):
+    """Returns the step's output, and how far each network's parameters fell."""
+    before = {name: parameters_to_vector(networks[name].parameters()) for name in NAMES}
+    optimizers = {
+        name: torch.optim.SGD(networks[name].parameters(), rate)
+        for name, rate in zip(NAMES, rates, strict=True)
+    }
+    trainer = BealTrainer(
+        device="cpu",
+        max_epochs=1,
+        train_data_loader=[batches[0]],
+        network=networks["segmenter"],
+        optimizer=optimizers["segmenter"],
+        loss_function=SourceLoss(),
+        adversaries={name: Adversary(networks[name], optimizers[name]) for name in NAMES[1:]},
+        **{"target_data_loader": [batches[1]], "adversarial_weight": LAMBDA, **options},
+    )
+    trainer.run()
+    return trainer.state.output, {
+        name: before[name] - parameters_to_vector(networks[name].parameters()) for name in NAMES
+    }
+
+
+def papers_losses(networks, source, target):
+    """Eq. 1 to 6 written out plainly, with a pass of its own for each term."""
+    masks, boundary = (
+        output.sigmoid() for output in networks["segmenter"].masks_and_boundary(source["image"])
+    )
+    target_masks, target_boundary = (
+        o.sigmoid() for o in networks["segmenter"].masks_and_boundary(target["image"])
+    )
+    maps = {
+        "boundary": (boundary, target_boundary),
+        "entropy": tuple(-p * (p + 1e-7).log() for p in (masks, target_masks)),
+    }
+    losses = {
+        "segmenter": binary_cross_entropy(masks, source["label"]) + mse_loss(boundary, source["boundary"])
+    }
+    for name, (of_source, of_target) in maps.items():
+        judge = networks[name]
+        losses["segmenter"] = losses["segmenter"] + LAMBDA * softplus(-judge(of_target)).mean()
+        losses[name] = (
+            softplus(-judge(of_source.detach())).mean() + softplus(judge(of_target.detach())).mean()
+        )
+    return losses
+
+
+def test_each_network_descends_its_own_equation_and_no_other(networks, batches):
+    plain = copy.deepcopy(networks)
+    expected = papers_losses(plain, *batches)
+    output, falls = take_a_step(networks, batches)
+    assert output["loss"] == pytest.approx(expected["segmenter"].item())
+    for name in NAMES:
+        gradient = torch.cat(
+            [g.flatten() for g in torch.autograd.grad(expected[name], plain[name].parameters())]
+        )
+        assert (falls[name] - gradient).norm() < 1e-5 * gradient.norm()
+
+
+@pytest.mark.parametrize("moving", NAMES)
+def test_each_optimiser_moves_only_its_own_network(networks, batches, moving):
+    _, falls = take_a_step(networks, batches, rates=[float(name == moving) for name in NAMES])
+    assert [name for name in NAMES if falls[name].any()] == [moving]
+
+
+@pytest.mark.parametrize("options", [{"warm_up_epochs": 1}, {"target_data_loader": None}])
+def test_without_the_target_training_is_supervised(networks, batches, options):
+    output, falls = take_a_step(networks, batches, **options)
+    assert output["loss"] == pytest.approx(output["losses"]["mask"] + output["losses"]["boundary"])
+    assert [name for name in NAMES if falls[name].any()] == ["segmenter"]
+
+
+@pytest.mark.parametrize("separate", [True, False])
+def test_only_a_joint_pass_lets_the_target_into_the_sources_batch_statistics(networks, batches, separate):
+    alone, _ = take_a_step(networks, batches, rates=(0, 0, 0), target_data_loader=None)
+    output, _ = take_a_step(networks, batches, separate_passes=separate)
+    assert (output["losses"]["mask"] == alone["losses"]["mask"]) == separate
+
+
+def test_bf16_gives_nearly_the_same_losses(networks, batches):
+    networks = {name: network.float() for name, network in networks.items()}
+    batches = [{key: value.float() for key, value in batch.items()} for batch in batches]
+    exact, _ = take_a_step(networks, batches, rates=(0, 0, 0))
+    rounded, _ = take_a_step(networks, batches, bf16=True)
+    assert rounded["losses"] != exact["losses"]
+    assert rounded["losses"] == pytest.approx(exact["losses"], rel=0.05)

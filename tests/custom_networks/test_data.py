@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+import torch
+from generated import SETTINGS, colour_locator, labelled_folder, save
+
+from cupdisc.errors import CupdiscError
+from custom_networks.datalists import labelled_list, train_and_val, unlabelled_list
+from custom_networks.datasets import FolderSampler, PatchDataset
+from custom_networks.transforms import LoadDiscPatchd
+
+
+def names(samples):
+    return [sample["image"].stem for sample in samples]
+
+
+def dataset_of(samples, locator=None):
+    return PatchDataset(
+        samples, load=LoadDiscPatchd(settings=SETTINGS, context=1.5, locator=locator), transform=dict
+    )
+
+
+def test_test_photos_reach_no_part_of_training(tmp_path):
+    labelled_folder(tmp_path, 3)
+    splits = tmp_path / "splits.csv"
+    splits.write_text("file,split\nimages/eye0.png,test\nimages/eye1.png,val\nimages/eye2.png,train\n")
+    cases = train_and_val(labelled_list(tmp_path), splits=splits, val_share=0.5, seed=0)
+    assert (names(cases["train"]), names(cases["val"])) == (["eye2"], ["eye1"])
+    assert names(unlabelled_list(tmp_path, splits=splits)) == ["eye2"]
+
+
+def test_without_splits_a_seeded_share_is_held_out(tmp_path):
+    samples = labelled_list(labelled_folder(tmp_path, 10))
+    cases = train_and_val(samples, splits=None, val_share=0.2, seed=3)
+    assert len(cases["val"]) == 2
+    assert sorted(names(cases["train"] + cases["val"])) == names(samples)
+    assert cases == train_and_val(samples, splits=None, val_share=0.2, seed=3)
+
+
+def test_bad_labelled_files_are_reported_together(tmp_path):
+    labelled_folder(tmp_path, 3)
+    (tmp_path / "images/eye0.png").write_bytes(b"")
+    save(np.zeros((120, 150), np.uint8), tmp_path / "masks/eye2.png")
+    with pytest.raises(CupdiscError, match=r"(?s)eye0\.png: the file is empty.*eye2\.png is blank"):
+        dataset_of(labelled_list(tmp_path))
+
+
+def test_unlabelled_photos_without_a_disc_are_left_out(tmp_path, caplog):
+    labelled_folder(tmp_path, 2)
+    save(np.zeros((99, 99, 3), np.uint8), tmp_path / "images/black.png")
+    assert len(dataset_of(unlabelled_list(tmp_path, splits=None), colour_locator())) == 2
+    assert "Left out 1 of 3" in caplog.text
+
+
+@pytest.mark.parametrize(("shares", "expected"), [(None, 0.5), ([1, 3], 0.25)])
+def test_folders_are_drawn_by_share_and_not_by_size(tmp_path, shares, expected):
+    dataset = dataset_of(
+        labelled_list([labelled_folder(tmp_path / "a", 1), labelled_folder(tmp_path / "b", 9)])
+    )
+    torch.manual_seed(0)
+    assert list(FolderSampler(dataset, count=4000, shares=shares)).count(0) / 4000 == pytest.approx(
+        expected, abs=0.03
+    )

@@ -1,0 +1,101 @@
+"""The shipped bundle, through `python -m monai.bundle` and MONAI's tools for the zoo."""
+
+import json
+import subprocess
+import sys
+
+import monai.bundle
+import numpy as np
+import pytest
+import torch
+from generated import BUNDLE, dice, path_in, read_rows, save
+from PIL import Image
+
+from cupdisc.files import find_photos
+from cupdisc.jobs import segment_to_folder
+from cupdisc.model import load_model
+
+CONFIGS = BUNDLE / "configs"
+
+
+def run(config, *arguments):
+    command = ["run", "--config_file", CONFIGS / f"{config}.json", "--bundle_root", BUNDLE, *arguments]
+    return subprocess.run([sys.executable, "-m", "monai.bundle", *command], capture_output=True, text=True)
+
+
+def test_inference_agrees_with_the_command_line(tmp_path, photos):
+    process = run("inference", "--dataset_dir", photos, "--output_dir", tmp_path / "bundle")
+    assert process.returncode == 0, process.stderr
+    segment_to_folder(load_model(BUNDLE), find_photos(photos), tmp_path / "cli")
+    tables = [read_rows(tmp_path / name / "measurements.csv") for name in ("bundle", "cli")]
+    assert sum(bool(row["mask"]) for row in tables[0]) == 3
+    for ours, theirs in zip(*tables, strict=True):
+        assert list(ours.items())[:4] == list(theirs.items())[:4]
+        if ours["mask"]:
+            first, second = (
+                np.asarray(Image.open(tmp_path / name / ours["mask"])) for name in ("bundle", "cli")
+            )
+            assert min(dice(first > 0, second > 0), dice(first == 2, second == 2)) >= 0.99
+
+
+@pytest.mark.parametrize("configs", [["evaluate"], ["train", "evaluate"]])
+def test_evaluation_runs_alone_or_as_an_overlay(tmp_path, retina, retina_result, configs):
+    save(retina, tmp_path / "images/eye.png")
+    save(retina_result.mask, tmp_path / "masks/eye.png")
+    monai.bundle.run(
+        config_file=[str(CONFIGS / f"{name}.json") for name in configs],
+        bundle_root=str(BUNDLE),
+        dataset_dir=str(tmp_path),
+        output_dir=str(tmp_path / "out"),
+    )
+    summary = json.loads((tmp_path / "out/scores.json").read_text())
+    assert min(summary["disc_dice"]["mean"], summary["cup_dice"]["mean"]) > 0.99
+
+
+@pytest.mark.parametrize(
+    ("config", "arguments", "cause"),
+    [
+        ("inference", [], "give the folder to read with --dataset_dir"),
+        ("inference", ["--dataset_dir", BUNDLE / "models"], "there are no photos in"),
+        ("train", ["--dataset_dir", BUNDLE / "missing"], "does not exist"),
+        ("train", ["--epoch", "1"], "did you mean --epochs?"),
+    ],
+)
+def test_a_wrong_call_exits_with_2_and_one_line(tmp_path, config, arguments, cause):
+    process = run(config, "--output_dir", tmp_path / "out", *arguments)
+    assert process.returncode == 2
+    assert cause in process.stderr.splitlines()[-1]
+    assert "Traceback" not in process.stderr
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(("config", "kind"), [("train", "train"), ("inference", "infer")])
+def test_configs_have_the_ids_that_monai_requires(config, kind):
+    assert (
+        monai.bundle.ConfigWorkflow(str(CONFIGS / f"{config}.json"), workflow_type=kind).check_properties()
+        == []
+    )
+
+
+def test_the_metadata_follows_monais_schema():
+    schema = path_in("CUPDISC_META_SCHEMA")
+    monai.bundle.verify_metadata(meta_file=str(CONFIGS / "metadata.json"), filepath=str(schema))
+
+
+def test_the_zoos_tools_verify_and_export_the_network(tmp_path):
+    common = {
+        "net_id": "network_def",
+        "meta_file": str(CONFIGS / "metadata.json"),
+        "config_file": str(CONFIGS / "inference.json"),
+        "bundle_root": str(BUNDLE),
+    }
+    monai.bundle.verify_net_in_out(**common, device="cpu", n=4)
+    monai.bundle.ckpt_export(
+        **common, filepath=str(tmp_path / "model.ts"), ckpt_file=str(BUNDLE / "models/model.pt")
+    )
+    crop = np.random.default_rng(0).integers(
+        0, 256, (load_model(BUNDLE).settings.crop_size,) * 2 + (3,), np.uint8
+    )
+    with torch.no_grad():
+        [logits] = torch.jit.load(tmp_path / "model.ts")(torch.from_numpy(crop).permute(2, 0, 1)[None] / 255)
+    np.testing.assert_allclose(logits, load_model(BUNDLE).network(crop), atol=0.01)

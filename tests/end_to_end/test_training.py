@@ -1,0 +1,144 @@
+"""The training configs on a generated task, from random weights so that nothing is downloaded."""
+
+import shutil
+
+import numpy as np
+import pytest
+import torch
+from generated import BUNDLE, SETTINGS, colour_locator, dice, eye_mask, labelled_folder, paint
+from ignite.engine import Events
+from monai.bundle import create_workflow
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from cupdisc.errors import CupdiscError
+from cupdisc.locator import Locator
+from cupdisc.model import Model
+from cupdisc.photo import Photo
+from cupdisc.settings import Settings
+from custom_networks.model_folder import start_model_folder
+
+SMALL = {"crop_size": 64, "locator_size": 64, "network": SETTINGS.network | {"encoder_channels": 96}}
+
+
+@pytest.fixture(scope="module")
+def eyes(tmp_path_factory):
+    return labelled_folder(tmp_path_factory.mktemp("eyes"), 24)
+
+
+def workflow_of(configs, eyes, output, **overrides):
+    return create_workflow(
+        config_file=[str(BUNDLE / f"configs/{name}.json") for name in configs],
+        bundle_root=str(BUNDLE),
+        dataset_dir=str(eyes),
+        output_dir=str(output),
+        **{"pretrained": False, "settings_changes": SMALL, "locator": colour_locator(), **overrides},
+    )
+
+
+def train(*arguments, **overrides):
+    workflow = workflow_of(*arguments, **overrides)
+    workflow.run()
+    workflow.finalize()
+    return workflow.parser
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory, eyes):
+    output = tmp_path_factory.mktemp("model")
+    train(["train"], eyes, output, target_dir=str(eyes), epochs=3, epoch_length=50, learning_rate=0.01)
+    return output
+
+
+def test_training_learns_a_generated_task_and_writes_a_whole_model(trained):
+    model = Model(trained)
+    model.locator = colour_locator()
+    for cup, ratios in [((20, 35), (0.7, 0.4)), ((35, 20), (0.4, 0.7))]:
+        mask = eye_mask(disc=(50, 50), cup=cup)
+        result = model.segment(paint(mask))
+        assert dice(result.disc, mask > 0) > 0.95
+        assert dice(result.cup, mask == 2) > 0.88
+        assert (result.vcdr, result.measurements.hcdr) == pytest.approx(ratios, abs=0.08)
+    assert model.settings == SETTINGS.updated(SMALL)
+
+
+def test_tensorboard_gets_the_dice_the_losses_the_rate_and_pictures_of_both_domains(trained):
+    events = EventAccumulator(str(trained / "logs")).Reload()
+    for part in ("disc", "cup"):
+        values = [event.value for event in events.Scalars(f"val_{part}_dice")]
+        assert len(values) == 3
+        assert values[-1] > 0.85
+    assert len(events.Scalars("loss/entropy_discriminator")) == 50
+    rates = [event.value for event in events.Scalars("learning_rate")]
+    assert max(rates) == pytest.approx(0.01, rel=0.01)
+    assert rates[-1] < 1e-4
+    assert set(events.Tags()["images"]) == {
+        f"{domain}/{name}"
+        for domain in ("source", "target")
+        for name in ("image", "masks", "boundary", "entropy")
+    }
+
+
+@pytest.mark.parametrize("output", ["trained", "shipped"])
+def test_training_never_replaces_a_model(trained, output):
+    folder = {"trained": trained, "shipped": BUNDLE}[output]
+    with pytest.raises(CupdiscError, match="--output_dir"):
+        start_model_folder(
+            bundle_root=BUNDLE, output_dir=folder, settings=SETTINGS, name="model", resuming=False
+        )
+
+
+def test_a_stopped_run_goes_on_from_its_last_epoch(tmp_path, eyes):
+    schedule = {"target_dir": str(eyes), "epochs": 3, "epoch_length": 2, "warm_up_epochs": 0}
+    workflow = workflow_of(["train"], eyes, tmp_path, **schedule)
+
+    @workflow.parser.get_parsed_content("train::trainer").on(Events.ITERATION_COMPLETED(once=5))
+    def stop():
+        raise KeyboardInterrupt
+
+    shutil.rmtree(tmp_path)  # building the trainer early has made the folder of logs
+    with pytest.raises(KeyboardInterrupt):
+        workflow.run()
+    parser = train(["train"], eyes, tmp_path, resume=True, **schedule)
+    for name in ("optimizer", "entropy_optimizer"):
+        assert {state["step"].item() for state in parser.get_parsed_content(name).state.values()} == {6}
+    assert parser.get_parsed_content("lr_scheduler").last_epoch == 6
+    assert (tmp_path / "models/model.onnx").is_file()
+
+
+def test_the_papers_overlay_has_its_schedule_and_trains(tmp_path, eyes):
+    paper = create_workflow(
+        config_file=[str(BUNDLE / f"configs/{name}.json") for name in ("train", "paper")]
+    ).parser
+    assert (paper["epochs"] * paper["epoch_length"], paper["batch_size"], paper["target_batch_size"]) == (
+        10_000,
+        8,
+        8,
+    )
+    assert paper["settings_changes::crop_size"] == 512
+
+    small = paper["settings_changes"] | {"crop_size": 64}
+    parser = train(
+        ["train", "paper"],
+        eyes,
+        tmp_path,
+        target_dir=str(eyes),
+        epochs=2,
+        epoch_length=1,
+        settings_changes=small,
+    )
+    [segmenter], [judge] = (
+        parser.get_parsed_content(name).param_groups for name in ("optimizer", "entropy_optimizer")
+    )
+    assert (segmenter["lr"], list(segmenter["betas"])) == (pytest.approx(2e-4), [0.9, 0.99])
+    assert (judge["lr"], judge["momentum"], judge["weight_decay"]) == (2.5e-5, 0.99, 5e-4)
+    assert Settings.read(tmp_path).network["boundary_channels"] == 256
+    weights = torch.load(tmp_path / "models/model.pt", weights_only=True)
+    assert weights["boundary_branch.0.0.weight"].shape == (256, 304, 3, 3)
+
+
+def test_the_locator_learns_a_generated_task(tmp_path, eyes):
+    train(["train_locator"], eyes, tmp_path, epochs=2, epoch_length=70, learning_rate=0.01)
+    disc = Locator.of_bundle(tmp_path)(Photo(paint(eye_mask(disc=(50, 50)))))
+    assert np.hypot(disc.x - 250, disc.y - 120) < 6
+    assert disc.side == pytest.approx(100, abs=12)
+    assert (tmp_path / "models/model.pt").read_bytes() == (BUNDLE / "models/model.pt").read_bytes()

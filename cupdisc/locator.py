@@ -1,6 +1,7 @@
 """Finding the disc's centre and size, whatever share of the picture it fills."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -17,7 +18,9 @@ CLOSE_UP_SCALE = 2.5  # side of a close-up, in disc diameters
 _MOST_CANDIDATES = 3
 _MOST_CLOSE_UPS = 3
 _CANDIDATE_LEVEL = 0.1  # low, since the close-up decides
-_SETTLED = 0.2  # a close-up that changes the disc by less than this share of its diameter is the last
+_CERTAIN = 0.9  # a confidence that ends the search
+_TOLERANCE = 0.2  # two looks that differ by less than this share of the diameter agree
+_CHECK_ANGLES = (math.pi / 2, math.pi, -math.pi / 2)
 _LEAST_DIAMETER = 12  # pixels of the photo
 
 
@@ -27,12 +30,27 @@ class Sighting:
     confidence: float
 
 
+def _agree(first: Window, second: Window) -> bool:
+    change = max(abs(first.x - second.x), abs(first.y - second.y), abs(first.side - second.side))
+    return change < _TOLERANCE * first.side
+
+
+def _search_views(shape: tuple[int, int]) -> list[Window]:
+    """The whole picture; a step back, for a disc that fills it; then parts, for a wide field's tiny disc."""
+    whole = Window.around(shape)
+    side = 0.55 * whole.side
+    reach_x, reach_y = (max(length - side, 0) / 2 for length in shape[::-1])
+    corners = [(0, 0), (-1, -1), (1, -1), (-1, 1), (1, 1)]
+    parts = [Window(whole.x + x * reach_x, whole.y + y * reach_y, side) for x, y in corners]
+    return list(dict.fromkeys([whole, whole.widened(1.6), *parts]))
+
+
 @dataclass(frozen=True)
 class Locator:
     """Looks at the whole picture for candidates, then at a close-up of each.
 
     A close-up shows every disc at the same scale, which gives a precise size, and shows the
-    vessels that tell a disc from a bright lesion.
+    vessels that tell a disc from a bright lesion. Further views are searched only while in doubt.
     """
 
     network: Network
@@ -53,24 +71,34 @@ class Locator:
         return best.disc
 
     def best_sighting(self, photo: Photo) -> Sighting | None:
-        candidates = self._look(photo, Window.around(photo.shape), _CANDIDATE_LEVEL)[:_MOST_CANDIDATES]
-        sightings = [self._close_in(photo, candidate) for candidate in candidates]
-        return max(filter(None, sightings), key=lambda sighting: sighting.confidence, default=None)
-
-    def _close_in(self, photo: Photo, candidate: Sighting) -> Sighting | None:
-        disc = candidate.disc
-        for _ in range(_MOST_CLOSE_UPS):
-            sightings = self._look(photo, disc.widened(CLOSE_UP_SCALE), 0.5)
-            if not sightings:
-                return None
-            before, disc = disc, sightings[0].disc
-            if max(abs(disc.x - before.x), abs(disc.y - before.y), abs(disc.side - before.side)) < (
-                _SETTLED * disc.side
-            ):
+        sightings: list[Sighting] = []
+        for index, view in enumerate(_search_views(photo.shape)):
+            for candidate in self._look(photo, view, _CANDIDATE_LEVEL):
+                if sighting := self._close_in(photo, candidate):
+                    evident = index == 0 and min(candidate.confidence, sighting.confidence) >= _CERTAIN
+                    sightings.append(sighting if evident else self._cross_check(photo, sighting))
+            if any(sighting.confidence >= _CERTAIN for sighting in sightings):
                 break
-        if disc.side < _LEAST_DIAMETER:
-            return None
-        return Sighting(disc, (candidate.confidence + sightings[0].confidence) / 2)
+        return max(sightings, key=lambda sighting: sighting.confidence, default=None)
+
+    def _close_in(self, photo: Photo, sighting: Sighting) -> Sighting | None:
+        for _ in range(_MOST_CLOSE_UPS):
+            closer = self._close_up(photo, sighting.disc)
+            if closer is None or closer.disc.side < _LEAST_DIAMETER:
+                return None
+            if _agree(closer.disc, sighting.disc):
+                return closer
+            sighting = closer
+        return sighting
+
+    def _cross_check(self, photo: Photo, sighting: Sighting) -> Sighting:
+        """Average the confidence over turned close-ups. A disc stays when turned; a chance likeness does not."""
+        turned = (self._close_up(photo, replace(sighting.disc, angle=angle)) for angle in _CHECK_ANGLES)
+        confirmed = sum(other.confidence for other in turned if other and _agree(other.disc, sighting.disc))
+        return Sighting(sighting.disc, (sighting.confidence + confirmed) / (1 + len(_CHECK_ANGLES)))
+
+    def _close_up(self, photo: Photo, disc: Window) -> Sighting | None:
+        return next(iter(self._look(photo, disc.widened(CLOSE_UP_SCALE), 0.5)), None)
 
     def _look(self, photo: Photo, view: Window, level: float) -> list[Sighting]:
         """The regions of a view whose probability passes `level`, the strongest first."""

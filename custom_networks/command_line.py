@@ -13,6 +13,8 @@ from monai.bundle import ConfigParser, run
 
 from cupdisc.errors import CupdiscError
 
+_PYTHON_SPELLINGS = {"false": "False", "null": "None"}
+
 
 def guard() -> None:
     """If this process is `python -m monai.bundle run`, check its overrides and make its errors readable."""
@@ -43,7 +45,11 @@ def check_overrides(arguments: Sequence[str]) -> None:
         return
     config = ConfigParser(ConfigParser.load_config_files(DefaultParseValue(options["config_file"])))
     own_options = inspect.signature(run).parameters
-    for name in options:
+    for name, value in options.items():
+        if value in _PYTHON_SPELLINGS:
+            raise CupdiscError(
+                f"write --{name} {_PYTHON_SPELLINGS[value]}, since {value} would be taken as text"
+            )
         *parents, _ = re.split("#|::", name)
         # A component checks its own arguments, and has some that the config does not name.
         in_component = parents and "::".join([*parents, "_target_"]) in config

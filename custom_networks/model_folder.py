@@ -10,6 +10,7 @@ from torch import nn
 from cupdisc.errors import CupdiscError
 from cupdisc.files import PathLike
 from cupdisc.settings import Settings
+from custom_networks.handlers.checkpoints import LAST_CHECKPOINT
 
 _CARD = """# A model trained with cupdisc
 
@@ -23,12 +24,18 @@ This is research software and not a medical device. See `data_license.txt` for t
 
 def start_model_folder(
     *, bundle_root: PathLike, output_dir: PathLike, settings: Settings, name: str, resuming: bool
-) -> None:
+) -> Path:
     """Copy a bundle to `output_dir`, without the network `name` that is about to be trained."""
-    source, folder = Path(bundle_root), Path(output_dir)
+    source, folder = Path(bundle_root), Path(str(output_dir))
     if folder.resolve() == source.resolve():
         raise CupdiscError("--output_dir must not be the bundle itself, whose weights would be replaced")
-    if not resuming and folder.exists() and (not folder.is_dir() or _holds_more_than_a_start(folder, name)):
+    if resuming:
+        if not (folder / LAST_CHECKPOINT).is_file():
+            raise CupdiscError(f"there is no {folder / LAST_CHECKPOINT} to resume from")
+        if Settings.read(folder) != settings:
+            raise CupdiscError(f"the run in {folder} has other settings; resume it with the same configs")
+        return folder
+    if folder.exists() and (not folder.is_dir() or _holds_more_than_a_start(folder, name)):
         raise CupdiscError(f"{folder} is not empty; give another --output_dir, or go on with --resume True")
     for part in ("configs", "models"):
         shutil.copytree(
@@ -39,6 +46,7 @@ def start_model_folder(
     for file in ("LICENSE", "docs/data_license.txt"):
         shutil.copyfile(source / file, folder / file)
     settings.write(folder)
+    return folder
 
 
 def _holds_more_than_a_start(folder: Path, name: str) -> bool:
@@ -47,7 +55,7 @@ def _holds_more_than_a_start(folder: Path, name: str) -> bool:
     started = (
         card.is_file() and card.read_bytes().splitlines() == _CARD.format(name=name).encode().splitlines()
     )
-    saved = (folder / "models" / f"{name}.pt").exists() or any(folder.glob("checkpoints/*"))
+    saved = (folder / "models" / f"{name}.pt").exists() or (folder / LAST_CHECKPOINT).exists()
     return saved if started else any(folder.iterdir())
 
 

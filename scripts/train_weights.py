@@ -17,7 +17,7 @@ from custom_networks.handlers.checkpoints import LAST_CHECKPOINT
 LOCATOR_SHARES = {"refuge-zeiss": 0.17, "refuge-canon": 0.23, "drishti/train": 0.13, "palm": 0.47}
 SEGMENTER_SHARES = {"refuge-zeiss": 0.31, "refuge-canon": 0.27, "drishti/train": 0.32, "palm": 0.1}
 UNLABELLED = ["acrima", "mexico"]
-SEGMENTER_EPOCHS = 45
+SEGMENTER_EPOCHS = 33
 
 
 @click.command(help=__doc__)

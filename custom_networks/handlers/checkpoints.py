@@ -39,13 +39,18 @@ class CheckpointHandler:
         engine.add_event_handler(Events.EPOCH_COMPLETED, self._save)
 
     def _load(self, engine: Engine) -> None:
-        if not self.last.is_file():
-            raise CupdiscError(f"there is no {self.last} to resume from")
         checkpoint = torch.load(self.last, map_location="cpu", weights_only=True)
+        epochs, epoch_length = (checkpoint["trainer"][key] for key in ("max_epochs", "epoch_length"))
+        if (epochs, epoch_length) != (engine.state.max_epochs, engine.state.epoch_length):
+            raise CupdiscError(
+                f"resume with the run's own schedule: --epochs {epochs} --epoch_length {epoch_length}"
+            )
         for name, part in self.parts.items():
             part.load_state_dict(checkpoint["parts"][name])
         engine.load_state_dict(checkpoint["trainer"])
         self.evaluator.state.best_metric, self.evaluator.state.best_metric_epoch = checkpoint["best"]
+        if engine.state.epoch == epochs:  # Ignite would start a finished run again
+            engine.add_event_handler(Events.STARTED, lambda: engine.terminate())
 
     def _save(self, engine: Engine) -> None:
         best = (self.evaluator.state.best_metric, self.evaluator.state.best_metric_epoch)

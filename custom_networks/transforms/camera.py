@@ -10,17 +10,34 @@ from custom_networks.transforms.sample import Sample
 
 
 class RandCameraLook(RandomizableTransform):
-    """Random shading, colour response, exposure and sharpness for a square RGB picture. Black stays black."""
+    """Random haze, shading, colour response, exposure and sharpness for a square RGB picture.
+
+    Black stays black.
+    """
 
     def __call__(self, data: np.ndarray) -> np.ndarray:
         self.randomize(None)
         if not self._do_transform:
             return data
         image = data
-        for change, prob in ((self._shade, 0.5), (self._mix, 0.6), (self._expose, 0.9), (self._focus, 0.5)):
+        changes = {self._haze: 0.15, self._shade: 0.5, self._mix: 0.6, self._expose: 0.9, self._focus: 0.5}
+        for change, prob in changes.items():
             if self.R.rand() < prob:
                 image = change(image)
         return image
+
+    def _haze(self, image: np.ndarray) -> np.ndarray:
+        """An uneven veil of scattered light, as from a cataract or a small pupil."""
+        knots = self.R.uniform(0.1, 0.6) + self.R.normal(0, 0.2, (4, 4)).astype(np.float32)
+        cover = cv2.resize(knots, image.shape[:2], interpolation=cv2.INTER_CUBIC).clip(0, 0.8)
+        cover *= np.clip(image[..., 0] / np.float32(10) - 1, 0, 1)
+        veil = cv2.merge(
+            [
+                np.full(cover.shape, level, np.uint8)
+                for level in self.R.randint((110, 80, 40), (256, 220, 180))
+            ]
+        )
+        return cv2.blendLinear(veil, image, cover, 1 - cover)
 
     def _shade(self, image: np.ndarray) -> np.ndarray:
         knots = np.exp(self.R.normal(-0.05, 0.16, (3, 3, 1)) + self.R.normal(0, 0.04, (3, 3, 3)))
@@ -34,7 +51,7 @@ class RandCameraLook(RandomizableTransform):
 
     def _expose(self, image: np.ndarray) -> np.ndarray:
         gamma = np.exp(self.R.uniform(-0.4, 0.4) + self.R.uniform(-0.2, 0.2, 3))
-        gain = np.exp(self.R.uniform(-0.5, 0.25) + self.R.uniform(-0.2, 0.2, 3))
+        gain = np.exp(self.R.uniform(-0.5, 0.35) + self.R.uniform(-0.2, 0.2, 3))
         levels = np.linspace(0, 1, 256).reshape(256, 1, 1)
         return cv2.LUT(image, np.round(255 * np.minimum(gain * levels**gamma, 1)).astype(np.uint8))
 

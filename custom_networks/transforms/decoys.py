@@ -34,24 +34,43 @@ class RandLesionsd(RandomizableTransform):
 
 
 class RandDecoyd(RandomizableTransform):
-    """Replaces the picture with a generated scene of shapes, lines and textures, and empties the label."""
+    """Replaces the picture with a generated scene of shapes, lines and textures, and empties the label.
+
+    Most scenes keep the picture's black border, or a border would be a sign of a disc.
+    """
 
     def __call__(self, data: Sample) -> Sample:
         self.randomize(None)
         if not self._do_transform:
             return data
         size = len(data["image"])
-        warm = self.R.rand() < 0.5
+        warm = self.R.rand() < 0.6
         scene = np.full((size, size, 3), self._colour(warm), np.uint8)
-        for _ in range(int(np.exp(self.R.uniform(0, 4.5)))):
+        for _ in range(int(np.exp(self.R.uniform(-1, 4.5)))):
             self._draw_shape(scene, self._colour(warm))
-        if self.R.rand() < 0.6:
+        if self.R.rand() < 0.65:
             self._draw_rings(scene, warm)
-        grain = sum(
-            self.R.uniform(0, 0.15) * _smooth_noise(self.R, size, cells) for cells in (4, 16, size // 2)
+        for _ in range(self.R.choice([0, 0, 2, 6])):
+            self._draw_shape(scene, self._colour(warm))
+        scene = self._photograph(scene)
+        if self.R.rand() < 0.7:
+            scene[data["image"][..., 0] < 6] = 0
+        return {**data, "image": scene, "label": np.zeros_like(data["label"])}
+
+    def _photograph(self, scene: np.ndarray) -> np.ndarray:
+        """Bend, blur and shade a flat drawing, so that flatness does not give it away."""
+        size = len(scene)
+        y, x = np.indices((size, size), np.float32)
+        bend = np.exp(self.R.uniform(-6, -3)) * size
+        x, y = (axis + _smooth_noise(self.R, size, 8) * float(bend) for axis in (x, y))
+        scene = cv2.remap(scene, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+        scene = cv2.GaussianBlur(scene, (0, 0), np.exp(self.R.uniform(-1, 2)))
+        textures = {3: 0.45, 8: 0.25, 24: 0.15, size // 2: 0.1}
+        light = sum(
+            most * self.R.rand() ** 2 * _smooth_noise(self.R, size, n) for n, most in textures.items()
         )
-        scene = cv2.GaussianBlur(scene, (0, 0), self.R.uniform(0.3, 2.5)) * np.exp(grain)[..., np.newaxis]
-        return {**data, "image": scene.clip(0, 255).astype(np.uint8), "label": np.zeros_like(data["label"])}
+        light = np.exp(light - 2 * self.R.rand() ** 3)
+        return cv2.multiply(scene, cv2.merge([light] * 3), dtype=cv2.CV_8U)
 
     def _colour(self, warm: bool) -> list[int]:
         levels = self.R.randint(0, 256, 3).tolist()
@@ -78,4 +97,5 @@ class RandDecoyd(RandomizableTransform):
         centre = (self.R.uniform(0.35, 0.65, 2) * size).astype(int).tolist()
         for radius in sorted(self.R.uniform(0.03, 0.45, self.R.randint(1, 4)) * size, reverse=True):
             axes = (int(radius), int(radius * self.R.uniform(0.7, 1)))
+            centre = [place + int(self.R.normal(0, radius / 8)) for place in centre]
             cv2.ellipse(scene, centre, axes, self.R.uniform(0, 180), 0, 360, self._colour(warm), cv2.FILLED)

@@ -40,6 +40,11 @@ class _RandViewd(RandomizableTransform):
         angle = math.radians(self.R.uniform(-self.degrees, self.degrees))
         return Window(window.x + dx, window.y + dy, window.side * scale, angle)
 
+    def disc_in_view(self, disc: Window, window: Window) -> tuple[float, float, float]:
+        """The disc's x, y and diameter in a window's crop."""
+        x, y, _ = np.linalg.solve(np.vstack([window.matrix(self.size), (0, 0, 1)]), (disc.x, disc.y, 1))
+        return x, y, disc.side / window.side * self.size
+
     def cut_view(self, data: Sample, window: Window, *, prob: float) -> Sample:
         """A view that may be black outside a rectangle around the disc, as if the picture ended there.
 
@@ -47,11 +52,8 @@ class _RandViewd(RandomizableTransform):
         """
         view = _view(data, window, self.size)
         if self.R.rand() < prob:
-            disc = data["disc"]
-            x, y, _ = np.linalg.solve(np.vstack([window.matrix(self.size), (0, 0, 1)]), (disc.x, disc.y, 1))
-            reach = (
-                self.R.uniform(0.54, 0.95) * self.R.uniform(1, 1.15, 4) * disc.side / window.side * self.size
-            )
+            x, y, diameter = self.disc_in_view(data["disc"], window)
+            reach = self.R.uniform(0.54, 0.95) * self.R.uniform(1, 1.15, 4) * diameter
             left, right, top, bottom = np.maximum((x, x, y, y) + reach * (-1, 1, -1, 1), 0).astype(int)
             image = view["image"]
             image[:top] = image[bottom:] = image[:, :left] = image[:, right:] = 0
@@ -101,9 +103,9 @@ class RandLocatorViewd(_RandViewd):
 
     def __call__(self, data: Sample) -> Sample:
         disc, whole = data["disc"], data["whole"]
-        kind = self.R.choice(["whole", "narrow", "tight", "close", "away"], p=[0.36, 0.08, 0.12, 0.3, 0.14])
+        kind = self.R.choice(["whole", "narrow", "tight", "close", "away"], p=[0.33, 0.08, 0.11, 0.31, 0.17])
         if kind == "whole":
-            window = self.jitter(whole, scales=(0.8, 1.2 if self.R.rand() < 0.6 else 1.9), shift=0.08)
+            window = self.jitter(whole, scales=(0.8, 1.2 if self.R.rand() < 0.6 else 2.3), shift=0.08)
         elif kind == "narrow":
             window = self.jitter(disc, scales=(3, 6), shift=1.2)
         elif kind == "tight":
@@ -112,10 +114,21 @@ class RandLocatorViewd(_RandViewd):
             window = self.jitter(disc.widened(CLOSE_UP_SCALE), scales=(0.65, 1.5), shift=0.12)
         else:
             window = self.jitter(
-                self._bright_place(data["image"], data["label"], whole), scales=(0.12, 0.7), shift=0
+                self._bright_place(data["image"], data["label"], whole), scales=(0.1, 0.9), shift=0
             )
         view = self.cut_view(data, window, prob=0.3 if kind in ("tight", "close") else 0)
+        if kind != "tight" and self.R.rand() < 0.12:
+            self._end_near_disc(view, *self.disc_in_view(disc, window))
         return {**view, "label": view["label"][..., :1]}
+
+    def _end_near_disc(self, view: Sample, x: float, y: float, diameter: float) -> None:
+        """End the picture at a line beside the disc, through it, or short of it."""
+        angle = self.R.normal(0, 0.5) + math.pi * (x < self.size / 2)
+        rows, columns = np.ogrid[: self.size, : self.size]
+        along = (columns - x) * math.cos(angle) + (rows - y) * math.sin(angle)
+        offset = self.R.uniform(-0.1, 0.7) if self.R.rand() < 0.7 else self.R.uniform(-1, -0.6)
+        for picture in view.values():
+            picture[along > offset * diameter] = 0
 
     def _bright_place(self, image: Patch, label: Patch, whole: Window, size: int = 32) -> Window:
         weights = (image.crop(whole, size).sum(axis=2) + 1.0) ** 4 * (

@@ -10,6 +10,7 @@ CONFIGS = ["--config_file", str([str(BUNDLE / f"configs/{name}.json") for name i
 @pytest.mark.parametrize(
     ("mistake", "hint"),
     [
+        ("--pretrained=false", "write --pretrained False"),
         ("--epoch=3", "did you mean --epochs"),
         ("--dataset-dirs", "--dataset_dir"),
         ("--train#batch_size", "not a setting"),

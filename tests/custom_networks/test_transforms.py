@@ -72,7 +72,7 @@ def test_the_bulge_resizes_the_cup_and_not_the_disc(patches):
 
 def test_cutting_pads_around_the_disc_and_never_into_it(patches):
     [whole] = draws(patches, disc_view(), count=1)
-    samples = draws(patches, disc_view(cut_prob=1))
+    samples = draws(patches, disc_view(cut_prob=1), count=60)
     assert (
         min(sample["image"].any(axis=2).mean() for sample in samples)
         < 0.7 * whole["image"].any(axis=2).mean()

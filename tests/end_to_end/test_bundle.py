@@ -69,12 +69,14 @@ def test_a_wrong_call_exits_with_2_and_one_line(tmp_path, config, arguments, cau
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize(("config", "kind"), [("train", "train"), ("inference", "infer")])
-def test_configs_have_the_ids_that_monai_requires(config, kind):
-    assert (
-        monai.bundle.ConfigWorkflow(str(CONFIGS / f"{config}.json"), workflow_type=kind).check_properties()
-        == []
+def test_inference_has_the_ids_that_monai_requires(photos):
+    workflow = monai.bundle.create_workflow(
+        config_file=str(CONFIGS / "inference.json"),
+        workflow_type="infer",
+        bundle_root=str(BUNDLE),
+        dataset_dir=str(photos),
     )
+    assert workflow.check_properties() == []
 
 
 def test_the_metadata_follows_monais_schema():

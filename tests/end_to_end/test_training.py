@@ -1,7 +1,5 @@
 """The training configs on a generated task, from random weights so that nothing is downloaded."""
 
-import shutil
-
 import numpy as np
 import pytest
 import torch
@@ -87,6 +85,10 @@ def test_training_never_replaces_a_model(trained, output):
         )
 
 
+def test_the_config_has_the_ids_that_monai_requires(tmp_path, eyes):
+    assert workflow_of(["train"], eyes, tmp_path).check_properties() == []
+
+
 def test_a_stopped_run_goes_on_from_its_last_epoch(tmp_path, eyes):
     schedule = {"target_dir": str(eyes), "epochs": 3, "epoch_length": 2, "warm_up_epochs": 0}
     workflow = workflow_of(["train"], eyes, tmp_path, **schedule)
@@ -95,14 +97,15 @@ def test_a_stopped_run_goes_on_from_its_last_epoch(tmp_path, eyes):
     def stop():
         raise KeyboardInterrupt
 
-    shutil.rmtree(tmp_path)  # building the trainer early has made the folder of logs
     with pytest.raises(KeyboardInterrupt):
         workflow.run()
     parser = train(["train"], eyes, tmp_path, resume=True, **schedule)
     for name in ("optimizer", "entropy_optimizer"):
         assert {state["step"].item() for state in parser.get_parsed_content(name).state.values()} == {6}
     assert parser.get_parsed_content("lr_scheduler").last_epoch == 6
-    assert (tmp_path / "models/model.onnx").is_file()
+    export = (tmp_path / "models/model.onnx").read_bytes()
+    train(["train"], eyes, tmp_path, resume=True, **schedule)
+    assert (tmp_path / "models/model.onnx").read_bytes() == export
 
 
 def test_the_papers_overlay_has_its_schedule_and_trains(tmp_path, eyes):

@@ -1,0 +1,28 @@
+"""The shipped model on the research data's validation photos. The test photos are kept for reporting."""
+
+import pytest
+from generated import BUNDLE, path_in
+
+from cupdisc.cases import Splits, find_cases
+from cupdisc.jobs import evaluate_cases
+from cupdisc.model import load_model
+
+
+@pytest.mark.parametrize(
+    ("name", "least_dice"),
+    [
+        ("drishti/train", {"disc_dice": 0.97, "cup_dice": 0.9}),
+        ("refuge-canon", {"disc_dice": 0.955, "cup_dice": 0.88}),
+        ("refuge-zeiss", {"disc_dice": 0.955, "cup_dice": 0.87}),
+        ("palm", {"disc_dice": 0.93}),
+    ],
+)
+def test_every_disc_is_found_and_outlined_well(name, least_dice):
+    data = path_in("CUPDISC_DATA")
+    cases = Splits(data / "splits.csv").choose(
+        find_cases(data / name), "val", photo_of=lambda case: case.photo
+    )
+    evaluation = evaluate_cases(load_model(BUNDLE), cases)
+    assert evaluation.found == len(cases)
+    for score, least in least_dice.items():
+        assert evaluation.estimates[score].mean >= least

@@ -33,13 +33,24 @@ def _read_values(file: Path, shape: tuple[int, int] | None) -> np.ndarray:
     try:
         with open_image(file) as image:
             upright = ImageOps.exif_transpose(image)
-            values = np.asarray(upright if image.mode in ("P", "I", "I;16") else upright.convert("L"))
+            # A coloured palette only shows the classes; a grey one stands for its grey levels.
+            coloured = (
+                upright.mode == "P" and np.ptp(np.reshape(upright.getpalette() or [], (-1, 3)), axis=1).any()
+            )
+            values = np.asarray(upright if coloured or upright.mode.startswith("I") else upright.convert("L"))
     except PhotoError as error:
         raise CupdiscError(f"{file}: {error}") from None
     if shape and values.shape != shape:
         height, width = values.shape
         raise CupdiscError(f"{file} is {width}x{height} pixels, but its photo is {shape[1]}x{shape[0]}")
     return values
+
+
+def _checked(label: np.ndarray, file: Path) -> np.ndarray:
+    rim_rows, cup_rows = (np.flatnonzero((label == part).any(axis=1)) for part in (RIM, CUP))
+    if len(cup_rows) and cup_rows[0] < rim_rows[0] and rim_rows[-1] < cup_rows[-1]:
+        raise CupdiscError(f"{file} has its cup around its rim: the two values seem to be swapped")
+    return label
 
 
 def _decode(values: np.ndarray, file: Path) -> np.ndarray:
@@ -52,7 +63,7 @@ def _decode(values: np.ndarray, file: Path) -> np.ndarray:
         if present == set(encoding) and encoding[0] == background:
             classes = np.zeros(256, np.uint8)
             classes[list(encoding)] = range(len(encoding))
-            return classes[values]
+            return _checked(classes[values], file)
     raise CupdiscError(
         f"{file} holds {len(present)} different values from {min(present)} to {max(present)}; a mask gives "
         "background, rim and cup as 0/1/2, 255/128/0 or 0/128/255, in a lossless format such as PNG"

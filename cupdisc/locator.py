@@ -92,7 +92,7 @@ class Locator:
         return sighting
 
     def _cross_check(self, photo: Photo, sighting: Sighting) -> Sighting:
-        """Average the confidence over turned close-ups. A disc stays when turned; a chance likeness does not."""
+        """Average the confidence over turned close-ups, which a disc survives and a likeness does not."""
         turned = (self._close_up(photo, replace(sighting.disc, angle=angle)) for angle in _CHECK_ANGLES)
         confirmed = sum(other.confidence for other in turned if other and _agree(other.disc, sighting.disc))
         return Sighting(sighting.disc, (sighting.confidence + confirmed) / (1 + len(_CHECK_ANGLES)))

@@ -34,7 +34,9 @@ def open_image(path: Path) -> Iterator[Image.Image]:
         raise too_large from None
     except UnidentifiedImageError:
         raise PhotoError("the file is empty, damaged or not a picture") from None
-    except (OSError, SyntaxError, ValueError) as error:
+    except PhotoError:
+        raise
+    except Exception as error:  # on a damaged file, Pillow's decoders raise errors of many kinds
         raise PhotoError(f"the file cannot be read: {getattr(error, 'strerror', None) or error}") from None
 
 
@@ -69,6 +71,8 @@ class Photo:
 
     def _decode(self, least_side: float) -> None:
         with open_image(self._path) as image:
+            if image.mode.startswith(("I", "F")):  # converting would clip these to white
+                raise PhotoError("the picture is grey with more than 8 bits a pixel, which is not supported")
             width, height = image.size
             step = next((step for step in (8, 4, 2) if max(width, height) / step >= least_side), 1)
             # A reduced decode rounds up at the far edges, which a turn would move to the origin.

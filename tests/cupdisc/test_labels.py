@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from generated import eye_mask, save
+from PIL import Image
 
 from cupdisc.errors import CupdiscError
 from cupdisc.labels import read_label
@@ -20,6 +21,13 @@ def test_two_values_outline_the_disc_alone(tmp_path, values):
     assert np.array_equal(read_label([file], MASK.shape), MASK > 0)
 
 
+def test_a_grey_palette_is_read_by_its_greys_whatever_their_order(tmp_path):
+    image = Image.fromarray(np.array([0, 2, 1], np.uint8)[MASK])
+    image.putpalette(np.repeat([255, 0, 128], 3).tolist())
+    image.save(tmp_path / "mask.png")
+    assert np.array_equal(read_label([tmp_path / "mask.png"], MASK.shape), MASK)
+
+
 def test_soft_maps_count_only_where_all_graders_agree(tmp_path):
     files = [
         save(np.where(part <= MASK, 255, 191).astype(np.uint8), tmp_path / f"{part}.png") for part in (1, 2)
@@ -31,6 +39,7 @@ def test_soft_maps_count_only_where_all_graders_agree(tmp_path):
     ("name", "values", "cause"),
     [
         ("turned.png", MASK.T, "is 300x400 pixels, but its photo is 400x300"),
+        ("swapped.png", np.array([0, 2, 1], np.uint8)[MASK], "has its cup around its rim"),
         ("blank.png", MASK * 0, "is blank"),
         ("lossy.jpg", MASK * 127, "holds .* lossless"),
     ],

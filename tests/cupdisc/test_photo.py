@@ -49,6 +49,8 @@ def test_files_that_cannot_be_read_say_why(tmp_path):
         (tmp_path / "bad.jpg").write_bytes(content)
         with pytest.raises(PhotoError, match=cause):
             Photo(tmp_path / "bad.jpg")
+    with pytest.raises(PhotoError, match="more than 8 bits"):
+        Photo(save(PICTURE[..., 1] * np.uint16(257), tmp_path / "deep.png"))
     with pytest.raises(PhotoError, match="No such file"):
         Photo(tmp_path / "missing.jpg")
 

@@ -10,7 +10,7 @@ import numpy as np
 from cupdisc.errors import PhotoError
 from cupdisc.files import PathLike
 from cupdisc.geometry import Window, enclose
-from cupdisc.photo import Photo
+from cupdisc.photo import Photo, is_grey
 from cupdisc.runtime import Network, OnnxNetwork
 from cupdisc.settings import Settings
 
@@ -18,7 +18,8 @@ CLOSE_UP_SCALE = 2.5  # side of a close-up, in disc diameters
 _MOST_CANDIDATES = 3
 _MOST_CLOSE_UPS = 3
 _CANDIDATE_LEVEL = 0.1  # low, since the close-up decides
-_CERTAIN = 0.9  # a confidence that ends the search
+_EVIDENT = 0.9  # a confidence that needs no cross-check
+_CONVINCING = 0.7  # a confidence that ends the search
 _TOLERANCE = 0.2  # two looks that differ by less than this share of the diameter agree
 _CHECK_ANGLES = (math.pi / 2, math.pi, -math.pi / 2)
 _LEAST_DIAMETER = 12  # pixels of the photo
@@ -26,8 +27,14 @@ _LEAST_DIAMETER = 12  # pixels of the photo
 
 @dataclass(frozen=True)
 class Sighting:
+    """`disc` is a window whose side is the disc's longest diameter."""
+
     disc: Window
     confidence: float
+
+    @property
+    def doubtful(self) -> bool:
+        return self.confidence < _CONVINCING
 
 
 def _agree(first: Window, second: Window) -> bool:
@@ -63,21 +70,21 @@ class Locator:
         network = OnnxNetwork(Path(bundle_root, "models", "locator.onnx"))
         return cls(network, settings.locator_size, settings.locator_threshold)
 
-    def __call__(self, photo: Photo) -> Window:
-        """The disc, as a window whose side is its longest diameter."""
+    def __call__(self, photo: Photo) -> Sighting:
         best = self.best_sighting(photo)
         if best is None or best.confidence < self.threshold:
             raise PhotoError("no optic disc was found")
-        return best.disc
+        return best
 
     def best_sighting(self, photo: Photo) -> Sighting | None:
         sightings: list[Sighting] = []
         for index, view in enumerate(_search_views(photo.shape)):
             for candidate in self._look(photo, view, _CANDIDATE_LEVEL):
                 if sighting := self._close_in(photo, candidate):
-                    evident = index == 0 and min(candidate.confidence, sighting.confidence) >= _CERTAIN
-                    sightings.append(sighting if evident else self._cross_check(photo, sighting))
-            if any(sighting.confidence >= _CERTAIN for sighting in sightings):
+                    first_look = candidate.confidence if index == 0 else 0
+                    sightings.append(self._cross_check(photo, sighting, first_look))
+            # Without colour, a wider search finds too many round things that pass for a disc.
+            if any(not sighting.doubtful for sighting in sightings) or is_grey(photo.pixels):
                 break
         return max(sightings, key=lambda sighting: sighting.confidence, default=None)
 
@@ -91,11 +98,15 @@ class Locator:
             sighting = closer
         return sighting
 
-    def _cross_check(self, photo: Photo, sighting: Sighting) -> Sighting:
-        """Average the confidence over turned close-ups, which a disc survives and a likeness does not."""
+    def _cross_check(self, photo: Photo, sighting: Sighting, first_look: float) -> Sighting:
+        """Average the confidence with turned close-ups, which a chance likeness does not survive."""
+        if min(first_look, sighting.confidence) >= _EVIDENT:
+            return sighting
         turned = (self._close_up(photo, replace(sighting.disc, angle=angle)) for angle in _CHECK_ANGLES)
         confirmed = sum(other.confidence for other in turned if other and _agree(other.disc, sighting.disc))
-        return Sighting(sighting.disc, (sighting.confidence + confirmed) / (1 + len(_CHECK_ANGLES)))
+        return Sighting(
+            sighting.disc, (first_look + sighting.confidence + confirmed) / (2 + len(_CHECK_ANGLES))
+        )
 
     def _close_up(self, photo: Photo, disc: Window) -> Sighting | None:
         return next(iter(self._look(photo, disc.widened(CLOSE_UP_SCALE), 0.5)), None)

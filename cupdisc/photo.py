@@ -85,6 +85,10 @@ class Photo:
             self.shape = (height, width) if upright else (image.height, image.width)
 
 
+def is_grey(pixels: np.ndarray) -> bool:
+    return np.array_equal(pixels[..., 0], pixels[..., 1])
+
+
 def _checked_array(array: np.ndarray) -> np.ndarray:
     if array.dtype != np.uint8 or array.ndim != 3 or array.shape[2] not in (3, 4):
         raise CupdiscError(

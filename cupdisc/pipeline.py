@@ -19,14 +19,15 @@ class DiscCrop:
     pixels: np.ndarray
     window: Window
     photo_shape: tuple[int, int]
+    doubtful: bool
 
 
 def crop_disc(photo: Photo, locator: Locator, settings: Settings) -> DiscCrop:
-    window = locator(photo).widened(settings.crop_scale)
-    return DiscCrop(photo.crop(window, settings.crop_size), window, photo.shape)
+    sighting = locator(photo)
+    window = sighting.disc.widened(settings.crop_scale)
+    return DiscCrop(photo.crop(window, settings.crop_size), window, photo.shape, sighting.doubtful)
 
 
 def outline_disc(crop: DiscCrop, logits: np.ndarray, settings: Settings) -> Segmentation:
-    return Segmentation(
-        trace(logits, crop.window, crop.photo_shape, settings.threshold), crop.pixels, crop.window
-    )
+    outlines = trace(logits, crop.window, crop.photo_shape, settings.threshold)
+    return Segmentation(outlines, crop.pixels, crop.window, crop.doubtful)

@@ -9,6 +9,7 @@ import numpy as np
 from cupdisc.geometry import Window
 from cupdisc.measurements import Measurements, measure
 from cupdisc.outlines import CUP, Outlines
+from cupdisc.photo import is_grey
 from cupdisc.picture import draw_outlines, encode
 
 
@@ -19,11 +20,13 @@ class Segmentation:
     Attributes:
         crop: the RGB crop that the network saw.
         window: where that crop lies on the photo.
+        doubtful: whether the locator was unsure that this is a disc.
     """
 
     outlines: Outlines
     crop: np.ndarray
     window: Window
+    doubtful: bool = False
 
     @cached_property
     def measurements(self) -> Measurements:
@@ -53,6 +56,8 @@ class Segmentation:
     def reason(self) -> str:
         """Why a person should look at this photo; empty when nothing is known against it."""
         doubts = {
+            "this may not be the optic disc": self.doubtful,
+            "the photo is grey": is_grey(self.crop),
             "the disc is cut by the edge of the picture": self.outlines.touches_edge(),
             "no cup was found": not self.outlines.cup.any(),
         }

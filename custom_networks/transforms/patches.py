@@ -51,7 +51,7 @@ class LoadDiscPatchd(Transform):
     def __call__(self, data: Sample) -> Sample:
         photo = Photo(data["image"])
         label = None if self.locator else read_label(data["truth"], photo.shape)
-        disc = self.locator(photo) if self.locator else _true_disc(np.asarray(label))
+        disc = self.locator(photo).disc if self.locator else _true_disc(np.asarray(label))
         context = disc.widened(self.settings.crop_scale * self.context)
         return {
             "disc": disc,

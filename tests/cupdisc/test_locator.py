@@ -1,6 +1,8 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from generated import colour_locator, eye_mask, paint
+from generated import colour_locator, eye_mask, paint, read_colours
 
 from cupdisc.errors import PhotoError
 from cupdisc.photo import Photo
@@ -12,15 +14,35 @@ from cupdisc.photo import Photo
 )
 def test_centre_and_size_are_found_at_any_scale(shape, centre, radius):
     mask = eye_mask(shape, centre, (0.8 * radius, radius), (10, 10))
-    disc = colour_locator()(Photo(paint(mask)))
+    disc = colour_locator()(Photo(paint(mask))).disc
     assert (disc.x, disc.y, disc.side) == pytest.approx((*centre, 2 * radius), abs=0.03 * radius)
 
 
 def test_a_larger_but_less_convincing_candidate_loses():
     picture = paint(eye_mask())
     picture[150:290, 20:160, 1] = 116
-    disc = colour_locator()(Photo(picture))
+    disc = colour_locator()(Photo(picture)).disc
     assert (disc.x, disc.y) == pytest.approx((250, 120), abs=1)
+
+
+def test_a_disc_too_small_for_the_whole_view_is_found_in_a_part():
+    def only_large_discs(crop):
+        logits = read_colours(crop)[:1]
+        return logits if (logits > 0).sum() > 120 else logits - 50
+
+    picture = paint(eye_mask((1000, 1000), (800, 250), (25, 25), (9, 9)))
+    disc = replace(colour_locator(), network=only_large_discs)(Photo(picture)).disc
+    assert (disc.x, disc.y, disc.side) == pytest.approx((800, 250, 50), abs=1)
+
+
+def test_a_likeness_that_vanishes_when_turned_is_doubtful():
+    def only_tall_discs(crop):
+        logits = read_colours(crop)[:1] / 3
+        tall = (logits > 0).any(axis=2).sum() > (logits > 0).any(axis=1).sum()
+        return logits if tall else logits - 50
+
+    assert replace(colour_locator(), network=only_tall_discs).best_sighting(Photo(paint(eye_mask()))).doubtful
+    assert not colour_locator()(Photo(paint(eye_mask()))).doubtful
 
 
 @pytest.mark.parametrize("green", [60, 108])

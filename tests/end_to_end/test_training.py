@@ -141,7 +141,7 @@ def test_the_papers_overlay_has_its_schedule_and_trains(tmp_path, eyes):
 
 def test_the_locator_learns_a_generated_task(tmp_path, eyes):
     train(["train_locator"], eyes, tmp_path, epochs=2, epoch_length=70, learning_rate=0.01)
-    disc = Locator.of_bundle(tmp_path)(Photo(paint(eye_mask(disc=(50, 50)))))
+    disc = Locator.of_bundle(tmp_path)(Photo(paint(eye_mask(disc=(50, 50))))).disc
     assert np.hypot(disc.x - 250, disc.y - 120) < 6
     assert disc.side == pytest.approx(100, abs=12)
     assert (tmp_path / "models/model.pt").read_bytes() == (BUNDLE / "models/model.pt").read_bytes()

@@ -15,6 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
+from options import data_option
 from PIL import Image
 
 import cupdisc
@@ -25,13 +26,7 @@ CUPDISC = [sys.executable, "-m", "cupdisc"]
 
 
 @click.command(help=__doc__)
-@click.option(
-    "--data",
-    envvar="CUPDISC_DATA",
-    required=True,
-    type=click.Path(exists=True, path_type=Path),
-    show_envvar=True,
-)
+@data_option
 @click.option(
     "--count", default=500, show_default=True, help="Photos in the folder; the set is repeated to fill it."
 )

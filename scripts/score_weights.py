@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 import numpy as np
+from options import data_option
 from scipy.stats import mannwhitneyu
 
 from cupdisc.batch import segment_all
@@ -26,13 +27,7 @@ UNLABELLED = {"test": ["acrima", "mexico"], "val": []}
 
 
 @click.command(help=__doc__)
-@click.option(
-    "--data",
-    envvar="CUPDISC_DATA",
-    required=True,
-    type=click.Path(exists=True, path_type=Path),
-    show_envvar=True,
-)
+@data_option
 @click.option(
     "--split", default="test", show_default=True, type=click.Choice(SPLITS[1:]), help="Tune on val only."
 )

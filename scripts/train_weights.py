@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import click
+from options import data_option
 
 from cupdisc.model import DEFAULT_MODEL, find_model
 from custom_networks.handlers.checkpoints import LAST_CHECKPOINT
@@ -21,13 +22,7 @@ SEGMENTER_EPOCHS = 33
 
 
 @click.command(help=__doc__)
-@click.option(
-    "--data",
-    envvar="CUPDISC_DATA",
-    required=True,
-    type=click.Path(exists=True, path_type=Path),
-    show_envvar=True,
-)
+@data_option
 @click.option("-o", "--output", default="runs/weights", show_default=True, type=click.Path(path_type=Path))
 @click.option("--install", is_flag=True, help="Replace the shipped weights with the result.")
 def main(data: Path, output: Path, install: bool) -> None:

@@ -43,7 +43,9 @@ def test_any_framing_at_any_size_gives_the_same_outlines(retina, retina_result, 
     assert result.vcdr == pytest.approx(retina_result.vcdr, abs=0.07)
 
 
-@pytest.mark.parametrize("name", ["coffee", "astronaut", "chelsea", "rocket", "colorwheel", "moon", "cell", "coins"])
+@pytest.mark.parametrize(
+    "name", ["coffee", "astronaut", "chelsea", "rocket", "colorwheel", "moon", "cell", "coins"]
+)
 def test_other_pictures_get_no_number(name):
     with pytest.raises(cupdisc.PhotoError, match="no optic disc"):
         cupdisc.segment(np.asarray(Image.fromarray(getattr(skimage.data, name)()).convert("RGB")))

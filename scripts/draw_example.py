@@ -10,7 +10,7 @@ from cupdisc.model import DEFAULT_MODEL, find_model
 def main() -> None:
     photo = skimage.data.retina()
     result = cupdisc.segment(photo)
-    figure, axes = plt.subplots(1, 3, figsize=(9.6, 3.5), layout="constrained")
+    figure, axes = plt.subplots(1, 3, figsize=(9.6, 3.5), layout="tight")
     panels = {"Photo": photo, f"Disc and cup: vCDR {result.vcdr:.2f}": result.picture(), "Mask": result.mask}
     for axis, (title, picture) in zip(axes, panels.items(), strict=True):
         axis.imshow(picture, cmap="gray")

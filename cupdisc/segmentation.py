@@ -10,7 +10,7 @@ from cupdisc.geometry import Window
 from cupdisc.measurements import Measurements, measure
 from cupdisc.outlines import CUP, Outlines
 from cupdisc.photo import is_grey
-from cupdisc.picture import draw_outlines, encode
+from cupdisc.picture import draw_outlines, encode, outlines_on_crop
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,10 +58,19 @@ class Segmentation:
         doubts = {
             "this may not be the optic disc": self.doubtful,
             "the photo is grey": is_grey(self.crop),
-            "the disc is cut by the edge of the picture": self.outlines.touches_edge(),
+            "the disc is cut by the edge of the picture": self.outlines.touches_edge()
+            or self._leaves_field(),
             "no cup was found": not self.outlines.cup.any(),
         }
         return "; ".join(doubt for doubt, holds in doubts.items() if holds)
+
+    def _leaves_field(self) -> bool:
+        """Whether part of the disc's outline lies in the black around the camera's field."""
+        size = len(self.crop)
+        ring, _ = outlines_on_crop(self.outlines, self.window, size)
+        columns, rows = ring.astype(int).clip(0, size - 1).T
+        brightness = self.crop[rows, columns].max(axis=1)
+        return bool(np.percentile(brightness, 3) < 0.1 * np.percentile(brightness, 75))
 
     @property
     def status(self) -> Literal["ok", "review"]:

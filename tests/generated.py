@@ -4,12 +4,11 @@ import csv
 import os
 from pathlib import Path
 
-import cv2
 import numpy as np
 import pytest
 from PIL import Image
 
-from cupdisc.geometry import Window
+from cupdisc.geometry import Window, crop
 from cupdisc.locator import Locator
 from cupdisc.model import DEFAULT_MODEL, find_model
 from cupdisc.outlines import Outlines
@@ -38,17 +37,20 @@ def paint(mask):
     return COLOURS[mask]
 
 
-def read_colours(crop):
+def read_colours(pixels):
     """A stand-in for the segmenter on painted pictures."""
-    return np.stack([crop[..., 1] - np.float32(110), crop[..., 2] - np.float32(110)]) / 8
+    return np.stack([pixels[..., 1] - np.float32(110), pixels[..., 2] - np.float32(110)]) / 8
 
 
 def colour_locator():
-    return Locator(lambda crop: read_colours(crop)[:1], SETTINGS.locator_size, SETTINGS.locator_threshold)
+    return Locator(lambda pixels: read_colours(pixels)[:1], SETTINGS.locator_size, SETTINGS.locator_threshold)
 
 
-def segmentation_of(mask):
-    return Segmentation(Outlines.of_mask(mask), cv2.resize(paint(mask), (64, 64)), Window.around(mask.shape))
+def segmentation_of(mask, picture=None):
+    window = Window.around(mask.shape)
+    return Segmentation(
+        Outlines.of_mask(mask), crop(paint(mask) if picture is None else picture, window, 256), window
+    )
 
 
 def save(pixels, file, **options):

@@ -1,7 +1,7 @@
 from dataclasses import asdict
 
 import pytest
-from generated import eye_mask, segmentation_of
+from generated import eye_mask, paint, segmentation_of
 
 
 def test_a_tall_cup_has_a_large_vertical_ratio_and_a_small_horizontal_one():
@@ -16,6 +16,13 @@ def test_a_tall_cup_has_a_large_vertical_ratio_and_a_small_horizontal_one():
         "disc_x_px": 250,
         "disc_y_px": 120,
     }
+
+
+@pytest.mark.parametrize(("field_ends_at", "status"), [(280, "review"), (296, "ok")])
+def test_a_disc_that_runs_out_of_the_cameras_field_is_sent_to_review(field_ends_at, status):
+    picture = paint(eye_mask())
+    picture[:, field_ends_at:] = 3
+    assert segmentation_of(eye_mask(), picture).status == status
 
 
 @pytest.mark.parametrize(

@@ -49,6 +49,11 @@ class Window:
         shift = np.array([self.x, self.y]) - 0.5 - linear @ np.full(2, (size - 1) / 2)
         return np.column_stack([linear, shift])
 
+    def crop_indices(self, indices: np.ndarray, size: int) -> np.ndarray:
+        """Where the picture's (column, row) indices fall in a crop of `size` pixels: `matrix`, inverted."""
+        inverse = cv2.invertAffineTransform(self.matrix(size))
+        return indices @ inverse[:, :2].T + inverse[:, 2]
+
     def slices(self, shape: tuple[int, ...], *, margin: float = 0) -> tuple[slice, slice]:
         """The rows and columns of a picture that the window touches."""
         reach = self.side / 2 * (abs(math.cos(self.angle)) + abs(math.sin(self.angle))) + margin

@@ -17,9 +17,8 @@ _FRACTION_BITS = 4
 
 def outlines_on_crop(outlines: Outlines, window: Window, size: int) -> list[np.ndarray]:
     """The disc's and the cup's outline as (x, y) points on a window's crop of `size` pixels."""
-    to_crop = cv2.invertAffineTransform(window.matrix(size))
     rings = (_smoothed(outlines.contour(part)) - 0.5 for part in (outlines.disc, outlines.cup))
-    return [ring @ to_crop[:, :2].T + to_crop[:, 2] + 0.5 for ring in rings]
+    return [window.crop_indices(ring, size) + 0.5 for ring in rings]
 
 
 def draw_outlines(crop: np.ndarray, window: Window, outlines: Outlines, size: int) -> np.ndarray:

@@ -9,6 +9,12 @@ from monai.transforms import RandomizableTransform
 from custom_networks.transforms.sample import Sample
 
 
+def paint_over(image: np.ndarray, colour: np.ndarray, cover: np.ndarray) -> np.ndarray:
+    """Blend one RGB colour into a picture, by each pixel's `cover` from 0 to 1."""
+    paint = cv2.merge([np.full(cover.shape, level, np.uint8) for level in colour.astype(np.uint8)])
+    return cv2.blendLinear(paint, image, cover, 1 - cover)
+
+
 class RandCameraLook(RandomizableTransform):
     """Random haze, shading, colour response, exposure and sharpness for a square RGB picture.
 
@@ -31,13 +37,7 @@ class RandCameraLook(RandomizableTransform):
         knots = self.R.uniform(0.1, 0.6) + self.R.normal(0, 0.2, (4, 4)).astype(np.float32)
         cover = cv2.resize(knots, image.shape[:2], interpolation=cv2.INTER_CUBIC).clip(0, 0.8)
         cover *= np.clip(image[..., 0] / np.float32(10) - 1, 0, 1)
-        veil = cv2.merge(
-            [
-                np.full(cover.shape, level, np.uint8)
-                for level in self.R.randint((110, 80, 40), (256, 220, 180))
-            ]
-        )
-        return cv2.blendLinear(veil, image, cover, 1 - cover)
+        return paint_over(image, self.R.randint((110, 80, 40), (256, 220, 180)), cover)
 
     def _shade(self, image: np.ndarray) -> np.ndarray:
         knots = np.exp(self.R.normal(-0.05, 0.16, (3, 3, 1)) + self.R.normal(0, 0.04, (3, 3, 3)))

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from monai.transforms import RandomizableTransform
 
+from custom_networks.transforms.camera import paint_over
 from custom_networks.transforms.sample import Sample
 
 
@@ -29,8 +30,7 @@ class RandLesionsd(RandomizableTransform):
             cover = np.maximum(cover, np.clip((ragged - 0.3) * self.R.uniform(1, 5), 0, 1), dtype=np.float32)
         cover *= (data["label"][..., 0] == 0) & (image[..., 0] > 12)
         colour = np.array([255, self.R.uniform(170, 255), self.R.uniform(40, 200)]) * self.R.uniform(0.7, 1)
-        paint = cv2.merge([np.full((size, size), level, np.uint8) for level in colour.astype(np.uint8)])
-        return {**data, "image": cv2.blendLinear(paint, image, cover, 1 - cover)}
+        return {**data, "image": paint_over(image, colour, cover)}
 
 
 class RandDecoyd(RandomizableTransform):

@@ -42,7 +42,7 @@ class _RandViewd(RandomizableTransform):
 
     def disc_in_view(self, disc: Window, window: Window) -> tuple[float, float, float]:
         """The disc's x, y and diameter in a window's crop."""
-        x, y, _ = np.linalg.solve(np.vstack([window.matrix(self.size), (0, 0, 1)]), (disc.x, disc.y, 1))
+        x, y = window.crop_indices(np.array([disc.x, disc.y]), self.size)
         return x, y, disc.side / window.side * self.size
 
     def cut_view(self, data: Sample, window: Window, *, prob: float) -> Sample:

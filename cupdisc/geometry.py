@@ -33,6 +33,10 @@ class Window:
     def widened(self, factor: float) -> Self:
         return replace(self, side=self.side * factor)
 
+    def agrees_with(self, other: "Window") -> bool:
+        """Whether both mark the same thing: centres and sides differ by under a fifth of this side."""
+        return max(abs(self.x - other.x), abs(self.y - other.y), abs(self.side - other.side)) < self.side / 5
+
     def on_grid(self, *, left: float = 0, top: float = 0, step: float = 1) -> Self:
         """The same square on a grid that starts at (left, top) and has pixels `step` times as large."""
         return replace(self, x=(self.x - left) / step, y=(self.y - top) / step, side=self.side / step)

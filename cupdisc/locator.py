@@ -20,7 +20,6 @@ _MOST_CLOSE_UPS = 3
 _CANDIDATE_LEVEL = 0.1  # low, since the close-up decides
 _EVIDENT = 0.9  # a confidence that needs no cross-check
 _CONVINCING = 0.7  # a confidence that ends the search
-_TOLERANCE = 0.2  # two looks that differ by less than this share of the diameter agree
 _CHECK_ANGLES = (math.pi / 2, math.pi, -math.pi / 2)
 _LEAST_DIAMETER = 12  # pixels of the photo
 
@@ -35,11 +34,6 @@ class Sighting:
     @property
     def doubtful(self) -> bool:
         return self.confidence < _CONVINCING
-
-
-def _agree(first: Window, second: Window) -> bool:
-    change = max(abs(first.x - second.x), abs(first.y - second.y), abs(first.side - second.side))
-    return change < _TOLERANCE * first.side
 
 
 def _search_views(shape: tuple[int, int]) -> list[Window]:
@@ -93,7 +87,7 @@ class Locator:
             closer = self._close_up(photo, sighting.disc)
             if closer is None or closer.disc.side < _LEAST_DIAMETER:
                 return None
-            if _agree(closer.disc, sighting.disc):
+            if closer.disc.agrees_with(sighting.disc):
                 return closer
             sighting = closer
         return sighting
@@ -103,7 +97,9 @@ class Locator:
         if min(first_look, sighting.confidence) >= _EVIDENT:
             return sighting
         turned = (self._close_up(photo, replace(sighting.disc, angle=angle)) for angle in _CHECK_ANGLES)
-        confirmed = sum(other.confidence for other in turned if other and _agree(other.disc, sighting.disc))
+        confirmed = sum(
+            other.confidence for other in turned if other and other.disc.agrees_with(sighting.disc)
+        )
         return Sighting(
             sighting.disc, (first_look + sighting.confidence + confirmed) / (2 + len(_CHECK_ANGLES))
         )

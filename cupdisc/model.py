@@ -7,8 +7,8 @@ from cupdisc.errors import CupdiscError
 from cupdisc.files import PathLike
 from cupdisc.locator import Locator
 from cupdisc.photo import Photo, PhotoSource
-from cupdisc.pipeline import crop_disc, outline_disc
-from cupdisc.runtime import OnnxNetwork
+from cupdisc.pipeline import DiscModel, crop_disc, outline_disc
+from cupdisc.runtime import Network, OnnxNetwork
 from cupdisc.segmentation import Segmentation
 from cupdisc.settings import SETTINGS_FILE, Settings
 
@@ -25,10 +25,11 @@ class Model:
     def __init__(self, folder: Path) -> None:
         self.settings = Settings.read(folder)
         self.locator = Locator.of_bundle(folder)
-        self.network = OnnxNetwork(folder / "models" / "model.onnx")
+        self.disc_model = DiscModel.of_bundle(folder)
+        self.network: Network = OnnxNetwork(folder / "models" / "model.onnx")
 
     def segment(self, photo: PhotoSource) -> Segmentation:
-        crop = crop_disc(Photo(photo), self.locator, self.settings)
+        crop = crop_disc(Photo(photo), self.locator, self.settings, self.disc_model)
         return outline_disc(crop, self.network(crop.pixels), self.settings)
 
 

@@ -1,7 +1,7 @@
 """From the network's output on a crop to clean outlines on the photo's own grid."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -60,19 +60,27 @@ def trace(logits: np.ndarray, window: Window, photo_shape: tuple[int, int], thre
 
     The logits are enlarged before they are thresholded, so outlines stay smooth at any size.
     """
-    size = logits.shape[-1]
-    level = math.log(threshold / (1 - threshold))
-    disc_map, cup_map = (cv2.GaussianBlur(channel, (0, 0), _SMOOTHING * size) - level for channel in logits)
-
+    disc_logits, cup_logits = logits
+    disc_map = _above_threshold(disc_logits, threshold)
     x, y, width, height = cv2.boundingRect(_one_piece(disc_map > 0).view(np.uint8))
-    box = window.from_crop(Window(x + width / 2, y + height / 2, max(width, height) + 4), size)
+    box = window.from_crop(Window(x + width / 2, y + height / 2, max(width, height) + 4), len(disc_map))
     rows, columns = box.slices(photo_shape, margin=1)
     if width and rows.stop > rows.start and columns.stop > columns.start:
         disc = _one_piece(uncrop(disc_map, window, rows, columns, outside=_FAR_OUTSIDE) > 0)
         if disc.any():
-            cup = _one_piece(disc & (uncrop(cup_map, window, rows, columns, outside=_FAR_OUTSIDE) > 0))
-            return Outlines(disc, cup, rows.start, columns.start, photo_shape)
+            without_cup = Outlines(disc, np.zeros_like(disc), rows.start, columns.start, photo_shape)
+            return trace_cup(cup_logits, window, without_cup, threshold)
     raise PhotoError("no optic disc could be outlined")
+
+
+def trace_cup(logits: np.ndarray, window: Window, outlines: Outlines, threshold: float) -> Outlines:
+    """The disc of `outlines`, and inside it the cup that one channel of a window's logits gives."""
+    cup_map = uncrop(_above_threshold(logits, threshold), window, *outlines.box, outside=_FAR_OUTSIDE)
+    return replace(outlines, cup=_one_piece(outlines.disc & (cup_map > 0)))
+
+
+def _above_threshold(logits: np.ndarray, threshold: float) -> np.ndarray:
+    return cv2.GaussianBlur(logits, (0, 0), _SMOOTHING * len(logits)) - math.log(threshold / (1 - threshold))
 
 
 def _largest_contour(region: np.ndarray) -> np.ndarray:

@@ -18,7 +18,7 @@ class Segmentation:
     """The outlines of one photo, and their measurements. In a notebook it shows as a picture.
 
     Attributes:
-        crop: the RGB crop that the network saw.
+        crop: the RGB crop in which the disc was outlined.
         window: where that crop lies on the photo.
         doubtful: whether the locator was unsure that this is a disc.
     """

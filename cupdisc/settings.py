@@ -22,6 +22,8 @@ class Settings:
         locator_size: side of the locator's input, in pixels.
         locator_threshold: confidence below which the locator has found no disc.
         network: keyword arguments of the bundle's network.
+        disc_model: for a network that outlines only the cup, the settings of `models/disc.onnx`
+            that take the place of those above.
     """
 
     crop_size: int
@@ -30,6 +32,7 @@ class Settings:
     locator_size: int
     locator_threshold: float
     network: dict[str, Any]
+    disc_model: dict[str, Any] | None = None
 
     @classmethod
     def read(cls, bundle_root: PathLike) -> Self:

@@ -3,10 +3,13 @@
 import os
 import random
 from collections.abc import Sequence
+from itertools import chain
 
 from cupdisc.cases import Splits, find_cases
 from cupdisc.errors import CupdiscError
 from cupdisc.files import PathLike, Paths, as_paths, find_photos
+from cupdisc.labels import read_label
+from cupdisc.outlines import CUP
 from custom_networks.transforms.sample import Sample
 
 
@@ -49,16 +52,53 @@ def in_split(samples: Sequence[Sample], split: str, splits: PathLike | None) -> 
 
 
 def train_and_val(
-    samples: Sequence[Sample], *, splits: PathLike | None, val_share: float, seed: int
+    samples: Sequence[Sample],
+    *,
+    splits: PathLike | None,
+    val_share: float,
+    seed: int,
+    count: int | None = None,
 ) -> dict[str, list[Sample]]:
-    """Divide labelled samples as the CSV file `splits` says or, without one, at random."""
-    if splits is not None:
+    """Divide labelled samples as the CSV file `splits` says or, without one, at random.
+
+    With `count`, both parts come from that many samples of `train`. A seed's smaller draws lie
+    within its larger ones.
+    """
+    if splits is not None and count is None:
         return {split: in_split(samples, split, splits) for split in ("train", "val")}
-    if len(samples) < 2:
+    samples = in_split(samples, "train", splits)
+    count = len(samples) if count is None else count
+    if count > len(samples):
+        raise CupdiscError(f"{count} labels were asked for, but there are only {len(samples)} to train on")
+    if count < 2:
         raise CupdiscError("training needs at least two labelled photos, since one is kept for validation")
-    shuffled = random.Random(seed).sample(samples, len(samples))
-    count = min(max(1, round(val_share * len(samples))), len(samples) - 1)
-    return {"train": shuffled[count:], "val": shuffled[:count]}
+    drawn = random.Random(seed).sample(samples, len(samples))[-count:]
+    held_out = min(max(1, round(val_share * count)), count - 1)
+    return {"train": drawn[held_out:], "val": drawn[:held_out]}
+
+
+def with_cups(cases: dict[str, list[Sample]]) -> dict[str, list[Sample]]:
+    """The same cases, once every mask is known to outline a cup."""
+    problems = []
+    for sample in chain(*cases.values()):
+        try:
+            if not (read_label(sample["truth"], None) == CUP).any():
+                problems.append(f"{sample['truth'][-1]} has no cup: it has only one value besides background")
+        except CupdiscError as error:
+            problems.append(str(error))
+    if problems:
+        raise CupdiscError("every mask must outline a disc and its cup:\n" + "\n".join(sorted(problems)))
+    return cases
+
+
+def unlabelled_pool(unlabelled_dir: Paths | None, *, splits: PathLike | None) -> list[Sample]:
+    """As `unlabelled_list`, where training cannot do without."""
+    if not unlabelled_dir:
+        raise CupdiscError(
+            "there are no unlabelled photos: give their folder with --unlabelled_dir, "
+            "or add the overlay plain.json to train on the labels alone"
+        )
+    return unlabelled_list(unlabelled_dir, splits=splits)
 
 
 def _required(dataset_dir: Paths | None) -> Paths:

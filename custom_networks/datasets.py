@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import torch
 from monai.data import Dataset
-from torch.utils.data import WeightedRandomSampler
+from torch.utils.data import RandomSampler, Sampler, WeightedRandomSampler
 from tqdm import tqdm
 
 from cupdisc.errors import CupdiscError, PhotoError
@@ -59,3 +59,10 @@ class FolderSampler(WeightedRandomSampler):
             raise CupdiscError(f"there are {max(folders) + 1} folders, but only {len(shares)} shares")
         sizes = Counter(folders)
         super().__init__([(shares[folder] if shares else 1) / sizes[folder] for folder in folders], count)
+
+
+def photo_sampler(dataset: Dataset, *, count: int, shares: Sequence[float] | None = None) -> Sampler:
+    """Draws every photo equally often or, with `shares`, as `FolderSampler` does."""
+    if shares is None:
+        return RandomSampler(dataset, num_samples=count)
+    return FolderSampler(dataset, count=count, shares=shares)

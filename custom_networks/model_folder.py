@@ -2,6 +2,7 @@
 
 import shutil
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -23,24 +24,32 @@ This is research software and not a medical device. See `data_license.txt` for t
 
 
 def start_model_folder(
-    *, bundle_root: PathLike, output_dir: PathLike, settings: Settings, name: str, resuming: bool
+    *,
+    bundle_root: PathLike,
+    output_dir: PathLike,
+    settings: Settings,
+    name: str,
+    resuming: bool,
+    without: Sequence[str] = (),
 ) -> Path:
-    """Copy a bundle to `output_dir`, without the network `name` that is about to be trained."""
+    """Copy a bundle to `output_dir`, without the network `name` that is about to be trained.
+
+    The networks in `without` are left out as well.
+    """
     source, folder = Path(bundle_root), Path(str(output_dir))
     if folder.resolve() == source.resolve():
         raise CupdiscError("--output_dir must not be the bundle itself, whose weights would be replaced")
     if resuming:
-        if not (folder / LAST_CHECKPOINT).is_file():
-            raise CupdiscError(f"there is no {folder / LAST_CHECKPOINT} to resume from")
+        if not has_checkpoint(folder):
+            raise CupdiscError(f"there is no checkpoint in {folder} to resume from")
         if Settings.read(folder) != settings:
             raise CupdiscError(f"the run in {folder} has other settings; resume it with the same configs")
         return folder
     if folder.exists() and (not folder.is_dir() or _holds_more_than_a_start(folder, name)):
         raise CupdiscError(f"{folder} is not empty; give another --output_dir, or go on with --resume True")
-    for part in ("configs", "models"):
-        shutil.copytree(
-            source / part, folder / part, ignore=shutil.ignore_patterns(f"{name}.*"), dirs_exist_ok=True
-        )
+    left_out = shutil.ignore_patterns(*(f"{network}.*" for network in (name, *without)))
+    shutil.copytree(source / "configs", folder / "configs", dirs_exist_ok=True)
+    shutil.copytree(source / "models", folder / "models", ignore=left_out, dirs_exist_ok=True)
     (folder / "docs").mkdir(exist_ok=True)
     (folder / "docs" / "README.md").write_text(_CARD.format(name=name), encoding="utf-8")
     for file in ("LICENSE", "docs/data_license.txt"):
@@ -49,14 +58,33 @@ def start_model_folder(
     return folder
 
 
+def has_checkpoint(folder: Path) -> bool:
+    return any((folder / LAST_CHECKPOINT.parent).glob("*.pt"))
+
+
 def _holds_more_than_a_start(folder: Path, name: str) -> bool:
     """False for an empty folder, and for that of a run that stopped before it had saved anything."""
     card = folder / "docs" / "README.md"
     started = (
         card.is_file() and card.read_bytes().splitlines() == _CARD.format(name=name).encode().splitlines()
     )
-    saved = (folder / "models" / f"{name}.pt").exists() or (folder / LAST_CHECKPOINT).exists()
+    saved = (folder / "models" / f"{name}.pt").exists() or has_checkpoint(folder)
     return saved if started else any(folder.iterdir())
+
+
+def find_gvae(folder: PathLike, settings: Settings) -> Path:
+    """The weights of a model folder's GVAE, which must fit a run with these settings."""
+    weights = Path(str(folder), "models", "gvae.pt")
+    if not weights.is_file():
+        raise CupdiscError(f"there is no trained GVAE in {folder}: {weights} does not exist")
+    its = Settings.read(weights.parents[1])
+    for name in ("crop_size", "crop_scale", "network"):
+        if getattr(its, name) != getattr(settings, name):
+            raise CupdiscError(
+                f"the GVAE in {folder} has the {name} {getattr(its, name)}, but this run has "
+                f"{getattr(settings, name)}; use the configs that it was trained with"
+            )
+    return weights
 
 
 def export_onnx(*, network: nn.Module, weights: PathLike, size: int) -> None:

@@ -6,10 +6,9 @@ from itertools import chain, repeat
 from typing import Any
 
 import torch
-from monai.engines import SupervisedTrainer
-from monai.utils import convert_to_tensor
 from torch import nn
 
+from custom_networks.engines.base import StepTrainer, descend
 from custom_networks.losses import adversarial_loss, discriminator_loss, entropy_map
 from custom_networks.networks import BealNet
 from custom_networks.transforms.sample import Sample
@@ -23,7 +22,7 @@ class Adversary:
     optimizer: torch.optim.Optimizer
 
 
-class BealTrainer(SupervisedTrainer):
+class BealTrainer(StepTrainer):
     """Trains the segmenter on labelled source crops, and against discriminators on unlabelled target crops.
 
     Each step updates the segmenter by Eq. 6, then each discriminator by Eq. 1 or 4 on the same maps.
@@ -35,8 +34,7 @@ class BealTrainer(SupervisedTrainer):
         adversarial_weight: lambda in Eq. 6.
         warm_up_epochs: epochs on the source alone before the target joins.
         separate_passes: give each domain its own batch statistics, as the paper's authors do.
-        bf16: compute the forward passes in bfloat16.
-        trainer: arguments of `SupervisedTrainer`, with a `SourceLoss` as the `loss_function`.
+        trainer: arguments of `StepTrainer`, with a `SourceLoss` as the `loss_function`.
     """
 
     network: BealNet
@@ -49,16 +47,14 @@ class BealTrainer(SupervisedTrainer):
         adversarial_weight: float,
         warm_up_epochs: int = 0,
         separate_passes: bool = True,
-        bf16: bool = False,
         **trainer: Any,
     ) -> None:
-        super().__init__(decollate=False, **trainer)
+        super().__init__(**trainer)
         self.adversaries = adversaries if target_data_loader is not None else {}
         self.targets: Iterator[Sample] = chain.from_iterable(repeat(target_data_loader or ()))
         self.adversarial_weight = adversarial_weight
         self.warm_up_epochs = warm_up_epochs
         self.separate_passes = separate_passes
-        self.bf16 = bf16
 
     def _iteration(self, engine: Any, batchdata: Sample) -> dict[str, Any]:
         adversaries = self.adversaries if self.state.epoch > self.warm_up_epochs else {}
@@ -77,25 +73,16 @@ class BealTrainer(SupervisedTrainer):
         for name, verdict in verdicts.items():
             losses[f"{name}_adversarial"] = adversarial_loss(verdict)
             loss = loss + self.adversarial_weight * losses[f"{name}_adversarial"]
-        _descend(self.optimizer, loss, keep_graph=bool(adversaries))
+        descend(self.optimizer, loss, keep_graph=bool(adversaries))
 
         for name, verdict in verdicts.items():
             source_verdict = self._judge(name, maps["source"][name].detach())
             losses[f"{name}_discriminator"] = discriminator_loss(source_verdict, verdict)
-            _descend(adversaries[name].optimizer, losses[f"{name}_discriminator"])
+            descend(adversaries[name].optimizer, losses[f"{name}_discriminator"])
 
-        return {
-            "loss": loss.item(),
-            "learning_rate": self.optimizer.param_groups[0]["lr"],
-            "losses": {name: value.item() for name, value in losses.items()},
-            "maps": {
-                domain: {
-                    "image": images[domain],
-                    **{name: value.detach() for name, value in maps[domain].items()},
-                }
-                for domain in images
-            },
-        }
+        return self._report(
+            loss, losses, {domain: {"image": images[domain], **maps[domain]} for domain in images}
+        )
 
     def _segment(self, images: dict[str, torch.Tensor]) -> dict[str, tuple[torch.Tensor, torch.Tensor]]:
         """Each domain's mask logits and boundary logits."""
@@ -113,23 +100,7 @@ class BealTrainer(SupervisedTrainer):
         with self._autocast():
             return self.adversaries[name].network(maps).to(maps.dtype)
 
-    def _autocast(self) -> torch.autocast:
-        return torch.autocast(self.state.device.type, torch.bfloat16, enabled=self.bf16)
-
-    def _on_device(self, batch: torch.Tensor) -> torch.Tensor:
-        # A MetaTensor would slow every operation that follows.
-        plain = convert_to_tensor(batch, track_meta=False)
-        return plain.to(self.state.device, memory_format=torch.channels_last)
-
 
 def _maps(mask_logits: torch.Tensor, boundary_logits: torch.Tensor) -> dict[str, torch.Tensor]:
     masks = mask_logits.sigmoid()
     return {"masks": masks, "boundary": boundary_logits.sigmoid(), "entropy": entropy_map(masks)}
-
-
-def _descend(optimizer: torch.optim.Optimizer, loss: torch.Tensor, *, keep_graph: bool = False) -> None:
-    """One step down a loss. Gradients are computed for this optimiser's parameters and no others."""
-    parameters = [p for group in optimizer.param_groups for p in group["params"] if p.requires_grad]
-    optimizer.zero_grad()
-    loss.backward(inputs=parameters, retain_graph=keep_graph)
-    optimizer.step()

@@ -2,9 +2,11 @@ from custom_networks.handlers.checkpoints import CheckpointHandler
 from custom_networks.handlers.pictures import TensorBoardMapsHandler
 from custom_networks.handlers.progress import ProgressHandler
 from custom_networks.handlers.results import ResultsHandler, ScoresHandler
+from custom_networks.handlers.stopping import EarlyStopHandler
 
 __all__ = [
     "CheckpointHandler",
+    "EarlyStopHandler",
     "ProgressHandler",
     "ResultsHandler",
     "ScoresHandler",

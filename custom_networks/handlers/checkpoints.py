@@ -14,27 +14,36 @@ LAST_CHECKPOINT = Path("checkpoints", "last.pt")
 
 
 class CheckpointHandler:
-    """After each epoch saves `checkpoints/last.pt` and, if validation was the best yet, `models/<name>.pt`.
+    """After each epoch saves the state to resume from and, if it is the best yet, `models/<name>.pt`.
 
     MONAI's saver writes in place and forgets the best score on resuming; this one does neither.
     Attach it after the validation handler.
 
     Args:
         parts: all that has a `state_dict`, with the network under `model`.
-        resume: start from the last checkpoint in `output_dir`.
+        evaluator: says which epoch is best. Without one, the latest is.
+        resume: start from the last checkpoint, if this stage has saved one.
+        last: that checkpoint's path in `output_dir`.
     """
 
     def __init__(
-        self, *, output_dir: PathLike, name: str, parts: dict[str, Any], evaluator: Evaluator, resume: bool
+        self,
+        *,
+        output_dir: PathLike,
+        name: str,
+        parts: dict[str, Any],
+        evaluator: Evaluator | None,
+        resume: bool,
+        last: PathLike = LAST_CHECKPOINT,
     ) -> None:
-        self.last = Path(output_dir) / LAST_CHECKPOINT
+        self.last = Path(output_dir, last)
         self.best = Path(output_dir, "models", f"{name}.pt")
         self.parts = parts
         self.evaluator = evaluator
         self.resume = resume
 
     def attach(self, engine: Engine) -> None:
-        if self.resume:
+        if self.resume and self.last.is_file():
             self._load(engine)
         engine.add_event_handler(Events.EPOCH_COMPLETED, self._save)
 
@@ -43,17 +52,20 @@ class CheckpointHandler:
         epochs, epoch_length = (checkpoint["trainer"][key] for key in ("max_epochs", "epoch_length"))
         if (epochs, epoch_length) != (engine.state.max_epochs, engine.state.epoch_length):
             raise CupdiscError(
-                f"resume with the run's own schedule: --epochs {epochs} --epoch_length {epoch_length}"
+                f"resume with the run's own schedule: {self.best.stem} had {epochs} epochs "
+                f"with --epoch_length {epoch_length}"
             )
         for name, part in self.parts.items():
             part.load_state_dict(checkpoint["parts"][name])
         engine.load_state_dict(checkpoint["trainer"])
-        self.evaluator.state.best_metric, self.evaluator.state.best_metric_epoch = checkpoint["best"]
+        if self.evaluator:
+            self.evaluator.state.best_metric, self.evaluator.state.best_metric_epoch = checkpoint["best"]
         if engine.state.epoch == epochs:  # Ignite would start a finished run again
             engine.add_event_handler(Events.STARTED, lambda: engine.terminate())
 
     def _save(self, engine: Engine) -> None:
-        best = (self.evaluator.state.best_metric, self.evaluator.state.best_metric_epoch)
+        state = self.evaluator.state if self.evaluator else None
+        best = (state.best_metric, state.best_metric_epoch) if state else (-1, -1)
         if best[1] in (engine.state.epoch, -1):  # -1 until the first validation
             weights = self.parts["model"].state_dict()
             _save_whole({name: tensor.cpu().contiguous() for name, tensor in weights.items()}, self.best)

@@ -1,4 +1,4 @@
-"""Pictures of what BEAL predicts, for TensorBoard."""
+"""Pictures of what a network predicts, for TensorBoard."""
 
 import math
 from typing import Any
@@ -11,7 +11,7 @@ from torchvision.utils import make_grid
 
 
 class TensorBoardMapsHandler:
-    """After each epoch, writes the last batch of each domain: its crops, masks, boundaries and entropy."""
+    """After each epoch, writes a few crops of the last batch, and the maps that were made of them."""
 
     def __init__(self, *, summary_writer: SummaryWriter, count: int = 4) -> None:
         self.writer = summary_writer
@@ -21,18 +21,15 @@ class TensorBoardMapsHandler:
         engine.add_event_handler(Events.EPOCH_COMPLETED, self._write)
 
     def _write(self, engine: Any) -> None:
-        for domain, batch in engine.state.output["maps"].items():
-            maps = {name: values[: self.count].cpu() for name, values in batch.items()}
-            pictures = {
-                "image": maps["image"].clamp(0, 1),
-                "masks": maps["masks"].mean(dim=1, keepdim=True),
-                "boundary": maps["boundary"],
-                "entropy": _heat(maps["entropy"].amax(dim=1) * math.e),  # -p log p peaks at 1/e
-            }
-            for name, picture in pictures.items():
-                self.writer.add_image(f"{domain}/{name}", make_grid(picture), engine.state.epoch)
+        for group, batches in engine.state.output["maps"].items():
+            for name, batch in batches.items():
+                picture = make_grid(_picture(name, batch[: self.count].float().cpu()))
+                self.writer.add_image(f"{group}/{name}", picture, engine.state.epoch)
         self.writer.flush()
 
 
-def _heat(values: torch.Tensor) -> torch.Tensor:
-    return torch.from_numpy(colormaps["inferno"](values.numpy())[..., :3]).permute(0, 3, 1, 2)
+def _picture(name: str, maps: torch.Tensor) -> torch.Tensor:
+    if name == "entropy":
+        heat = maps.amax(dim=1) * math.e  # -p log p peaks at 1/e
+        return torch.from_numpy(colormaps["inferno"](heat.numpy())[..., :3]).permute(0, 3, 1, 2)
+    return maps.mean(dim=1, keepdim=True) if name == "masks" else maps.clamp(0, 1)

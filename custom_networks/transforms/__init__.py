@@ -12,7 +12,7 @@ from custom_networks.transforms.elastic import RandElasticd
 from custom_networks.transforms.inference import CropDiscd, OutlineDiscd, Scored
 from custom_networks.transforms.patches import LoadDiscPatchd, LoadWholePatchd
 from custom_networks.transforms.tensors import ToTensorsd
-from custom_networks.transforms.views import RandDiscViewd, RandLocatorViewd, WholeViewd
+from custom_networks.transforms.views import RandDiscViewd, RandLocatorViewd, RandTurnedViewd, WholeViewd
 
 __all__ = [
     "BoundaryTruth",
@@ -28,6 +28,7 @@ __all__ = [
     "RandElasticd",
     "RandLesionsd",
     "RandLocatorViewd",
+    "RandTurnedViewd",
     "Scored",
     "ToTensorsd",
     "WholeViewd",

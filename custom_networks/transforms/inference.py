@@ -7,7 +7,7 @@ from monai.transforms import Transform
 from cupdisc.errors import PhotoError
 from cupdisc.locator import Locator
 from cupdisc.photo import Photo
-from cupdisc.pipeline import DiscCrop, crop_disc, outline_disc
+from cupdisc.pipeline import DiscCrop, DiscModel, crop_disc, outline_disc
 from cupdisc.runtime import network_input
 from cupdisc.scores import score_files
 from cupdisc.segmentation import Failure
@@ -21,13 +21,14 @@ class CropDiscd(Transform):
     A photo that fails gets a blank image and a `Failure` in `crop`, so that its batch goes on.
     """
 
-    def __init__(self, *, locator: Locator, settings: Settings) -> None:
+    def __init__(self, *, locator: Locator, settings: Settings, disc_model: DiscModel | None = None) -> None:
         self.locator = locator
+        self.disc_model = disc_model
         self.settings = settings
 
     def __call__(self, data: Sample) -> Sample:
         try:
-            crop = crop_disc(Photo(data["image"]), self.locator, self.settings)
+            crop = crop_disc(Photo(data["image"]), self.locator, self.settings, self.disc_model)
         except PhotoError as error:
             size = self.settings.crop_size
             return {**data, "image": torch.zeros(3, size, size), "crop": Failure(str(error))}

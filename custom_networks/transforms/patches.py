@@ -35,7 +35,7 @@ class Patch:
 
 
 class LoadDiscPatchd(Transform):
-    """The surroundings of the disc, which is placed by the label or, without one, by the locator.
+    """The surroundings of the disc, which is placed by the locator if one is given, and else by the label.
 
     Replaces the files in `image` and `truth` with patches in `image` and `label`, and adds the window `disc`.
 
@@ -50,13 +50,22 @@ class LoadDiscPatchd(Transform):
 
     def __call__(self, data: Sample) -> Sample:
         photo = Photo(data["image"])
-        label = None if self.locator else read_label(data["truth"], photo.shape)
-        disc = self.locator(photo).disc if self.locator else _true_disc(np.asarray(label))
+        label = read_label(data["truth"], photo.shape) if "truth" in data else None
+        disc = self._place(photo, label)
         context = disc.widened(self.settings.crop_scale * self.context)
         return {
             "disc": disc,
             **_patches(photo, label, context, round(self.settings.crop_size * self.context)),
         }
+
+    def _place(self, photo: Photo, label: np.ndarray | None) -> Window:
+        if label is None:
+            assert self.locator, "an unlabelled photo needs a locator"
+            return self.locator(photo).disc
+        outlined = _true_disc(label)
+        sighting = self.locator.best_sighting(photo) if self.locator else None
+        # A label is too precious to lose to a locator that misses its disc.
+        return sighting.disc if sighting and sighting.disc.agrees_with(outlined) else outlined
 
 
 class LoadWholePatchd(Transform):

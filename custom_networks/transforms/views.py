@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from monai.transforms import RandomizableTransform, Transform
@@ -92,6 +93,20 @@ class RandDiscViewd(_RandViewd):
         scales = self.scales if self.R.rand() < self.scale_prob else (1, 1)
         window = self.jitter(data["disc"].widened(self.crop_scale), scales=scales, shift=self.shift)
         return self.cut_view(data, window, prob=self.cut_prob)
+
+
+class RandTurnedViewd(RandomizableTransform):
+    """The disc's crop, turned by one of a few fixed angles, in `degrees`."""
+
+    def __init__(self, *, settings: Settings, degrees: Sequence[float]) -> None:
+        super().__init__()
+        self.settings = settings
+        self.degrees = degrees
+
+    def __call__(self, data: Sample) -> Sample:
+        window = data["disc"].widened(self.settings.crop_scale)
+        turned = replace(window, angle=math.radians(self.R.choice(self.degrees)))
+        return _view(data, turned, self.settings.crop_size)
 
 
 class RandLocatorViewd(_RandViewd):

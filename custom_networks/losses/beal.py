@@ -4,6 +4,8 @@ import torch
 from torch import nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from custom_networks.losses.dice import dice_loss
+
 
 def entropy_map(probability: torch.Tensor) -> torch.Tensor:
     """Eq. 3, with the minus sign that it omits: -p log p for each channel."""
@@ -46,13 +48,10 @@ class SourceLoss(nn.Module):
         boundary: torch.Tensor,
     ) -> dict[str, torch.Tensor]:
         pixels = (2, 3)
-        true_area = masks.sum(pixels)
-        outlined = (true_area > 0).float()
+        outlined = (masks.sum(pixels) > 0).float()
         mask_terms = binary_cross_entropy_with_logits(mask_logits, masks, reduction="none").mean(pixels)
         if self.dice_weight:
-            probability = mask_logits.sigmoid()
-            dice = 2 * (probability * masks).sum(pixels) / (probability.sum(pixels) + true_area + 1e-6)
-            mask_terms = mask_terms + self.dice_weight * (1 - dice)
+            mask_terms = mask_terms + self.dice_weight * dice_loss(mask_logits, masks)
         boundary_terms = (boundary_logits.sigmoid() - boundary).square().mean(pixels)
         return {"mask": _mean_of(mask_terms, outlined), "boundary": _mean_of(boundary_terms, outlined[:, 1:])}
 

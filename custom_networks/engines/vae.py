@@ -1,0 +1,61 @@
+"""The two stages of Algorithm 1 (Sedai et al., MICCAI 2017)."""
+
+from typing import Any
+
+import torch
+
+from custom_networks.engines.base import StepTrainer, descend
+from custom_networks.losses import VaeLoss
+from custom_networks.networks import Vae
+from custom_networks.networks.autoencoders import sample
+from custom_networks.transforms.sample import Sample
+
+
+class GvaeTrainer(StepTrainer):
+    """Step 1: trains a `Vae` to reconstruct unlabelled crops, by Eq. 1."""
+
+    network: Vae
+    loss_function: VaeLoss
+
+    def _iteration(self, engine: Any, batchdata: Sample) -> dict[str, Any]:
+        image = self._on_device(batchdata["image"])
+        self.network.train()
+        with self._autocast():
+            posterior = self.network.encode(image)
+            logits = self.network.decode(sample(posterior))
+        loss, terms = self.loss_function(logits.float(), image, posterior)
+        descend(self.optimizer, loss)
+        return self._report(loss, terms, {"gvae": {"image": image, "reconstruction": logits.sigmoid()}})
+
+
+class SvaeTrainer(StepTrainer):
+    """Steps 2 and 3: trains a network to outline the cup, by Eq. 3.
+
+    Args:
+        gvae: the trained GVAE, which is frozen here. Without it Eq. 3 has no third term, which gives
+            SVAE-Plain. A network that is no `Vae` has no KL term either.
+    """
+
+    loss_function: VaeLoss
+
+    def __init__(self, *, gvae: Vae | None, **trainer: Any) -> None:
+        super().__init__(**trainer)
+        self.gvae = gvae
+
+    def _iteration(self, engine: Any, batchdata: Sample) -> dict[str, Any]:
+        image, cup = self._on_device(batchdata["image"]), self._on_device(batchdata["label"][:, 1:])
+        posterior = codes = None
+        self.network.train()
+        with self._autocast():
+            if isinstance(self.network, Vae):
+                posterior = self.network.encode(image)
+                code = sample(posterior)
+                logits = self.network.decode(code)
+                if self.gvae is not None:
+                    with torch.no_grad():
+                        codes = (sample(self.gvae.eval().encode(image)), code)
+            else:
+                logits = self.network(image)
+        loss, terms = self.loss_function(logits.float(), cup, posterior, codes)
+        descend(self.optimizer, loss)
+        return self._report(loss, terms, {"svae": {"image": image, "truth": cup, "cup": logits.sigmoid()}})

@@ -1,5 +1,6 @@
 """The two stages of Algorithm 1 (Sedai et al., MICCAI 2017)."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -23,9 +24,10 @@ class GvaeTrainer(StepTrainer):
         with self._autocast():
             posterior = self.network.encode(image)
             logits = self.network.decode(sample(posterior))
-        loss, terms = self.loss_function(logits.float(), image, posterior)
+        truth = self.network.as_seen(image)
+        loss, terms = self.loss_function(logits.float(), truth, posterior)
         descend(self.optimizer, loss)
-        return self._report(loss, terms, {"gvae": {"image": image, "reconstruction": logits.sigmoid()}})
+        return self._report(loss, terms, {"gvae": {"image": truth, "reconstruction": logits.sigmoid()}})
 
 
 class SvaeTrainer(StepTrainer):
@@ -34,16 +36,31 @@ class SvaeTrainer(StepTrainer):
     Args:
         gvae: the trained GVAE, which is frozen here. Without it Eq. 3 has no third term, which gives
             SVAE-Plain. A network that is no `Vae` has no KL term either.
+        unlabelled: `SelfLabelledBatches`, which join each labelled batch. The paper has none.
+        warm_up_epochs: epochs on the labels alone before they join.
     """
 
     loss_function: VaeLoss
 
-    def __init__(self, *, gvae: Vae | None, **trainer: Any) -> None:
+    def __init__(
+        self,
+        *,
+        gvae: Vae | None,
+        unlabelled: Iterator[Sample] | None = None,
+        warm_up_epochs: int = 0,
+        **trainer: Any,
+    ) -> None:
         super().__init__(**trainer)
         self.gvae = gvae
+        self.unlabelled = unlabelled
+        self.warm_up_epochs = warm_up_epochs
 
     def _iteration(self, engine: Any, batchdata: Sample) -> dict[str, Any]:
-        image, cup = self._on_device(batchdata["image"]), self._on_device(batchdata["label"][:, 1:])
+        batches = [batchdata]
+        if self.unlabelled and self.state.epoch > self.warm_up_epochs:
+            batches.append(next(self.unlabelled))
+        image = torch.cat([self._on_device(batch["image"]) for batch in batches])
+        cup = torch.cat([self._on_device(batch["label"][:, -1:]) for batch in batches])
         posterior = codes = None
         self.network.train()
         with self._autocast():

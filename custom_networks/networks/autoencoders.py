@@ -1,5 +1,6 @@
 """The variational autoencoders of Sedai et al. (MICCAI 2017), and the U-Net that they are compared with."""
 
+from collections import OrderedDict
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from custom_networks.networks.blocks import Standardise
 
 _BLOCKS = 5
 _MOBILENET_STAGES, _MOBILENET_CHANNELS = 4, 48  # MobileNetV3-Small up to stride 16
+_CONTRAST = 1.5  # spreads standardised values about evenly from 0 to 1
 _CUP_LOGIT = -2.0  # most pixels are not cup
 
 
@@ -57,8 +59,9 @@ class Vae(nn.Module):
         if encoder == "plain":
             self.encoder = nn.Sequential(*_pooling_blocks([3, *channels]))
         elif encoder == "mobilenet":
-            last = _pooling_blocks([_MOBILENET_CHANNELS, channels[-1]])
-            self.encoder = nn.Sequential(Standardise(), *_mobilenet(pretrained), *last)
+            [last] = _pooling_blocks([_MOBILENET_CHANNELS, channels[-1]])
+            parts = OrderedDict(standardise=Standardise(), mobilenet=_mobilenet(pretrained), last=last)
+            self.encoder = nn.Sequential(parts)
         else:
             raise CupdiscError(f"the encoder must be plain or mobilenet, not {encoder}")
         self.side = size // 2**_BLOCKS
@@ -83,6 +86,11 @@ class Vae(nn.Module):
     def decode(self, code: torch.Tensor) -> torch.Tensor:
         features = self.expand(code).view(code.shape[0], self.side, self.side, -1)
         return self.decoder(features.permute(0, 3, 1, 2))
+
+    def as_seen(self, image: torch.Tensor) -> torch.Tensor:
+        """What a GVAE reconstructs, from 0 to 1. An encoder that standardises cannot know the colour cast."""
+        first = self.encoder[0]
+        return (_CONTRAST * first(image)).sigmoid() if isinstance(first, Standardise) else image
 
 
 class UNet(nn.Module):
@@ -116,6 +124,14 @@ def cup_network(*, kind: str, pretrained: bool = False, **sizes: Any) -> nn.Modu
     raise CupdiscError(f"the network's kind must be svae or unet, not {kind}")
 
 
+def parameter_groups(network: nn.Module, *, rate: float, mobilenet_share: float) -> list[dict[str, Any]]:
+    """For an optimiser. MobileNet learns at a share of the rate, or few labels would erase what it knows."""
+    groups: dict[bool, list[nn.Parameter]] = {False: [], True: []}
+    for name, parameter in network.named_parameters():
+        groups[name.startswith("encoder.mobilenet.")].append(parameter)
+    return [{"params": groups[False], "lr": rate}, {"params": groups[True], "lr": rate * mobilenet_share}]
+
+
 def _check_sizes(size: int, channels: Sequence[int]) -> None:
     if size % 2**_BLOCKS or len(channels) != _BLOCKS:
         raise CupdiscError(
@@ -124,10 +140,12 @@ def _check_sizes(size: int, channels: Sequence[int]) -> None:
         )
 
 
-def _mobilenet(pretrained: bool) -> list[nn.Module]:
+def _mobilenet(pretrained: bool) -> nn.Module:
     net = timm.create_model("mobilenetv3_small_100.lamb_in1k", pretrained=pretrained)
     stages = list(net.get_submodule("blocks").children())
-    return [net.get_submodule("conv_stem"), net.get_submodule("bn1"), *stages[:_MOBILENET_STAGES]]
+    return nn.Sequential(
+        net.get_submodule("conv_stem"), net.get_submodule("bn1"), *stages[:_MOBILENET_STAGES]
+    )
 
 
 def _pooling_blocks(channels: Sequence[int]) -> list[nn.Module]:

@@ -1,11 +1,10 @@
 """Consistency on unlabelled photos: what a network sees in a plain crop, it must see in a disturbed one."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import torch
 from monai.data import Dataset
 from torch import nn
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from cupdisc.geometry import Window
 from cupdisc.runtime import network_input
@@ -17,24 +16,27 @@ from custom_networks.transforms.sample import Sample
 _SHARPENING = 2.0
 
 
-class SelfLabelledBatches(Iterator[Sample]):
-    """Endless batches of unlabelled photos, which the network labels itself just before each step.
+class Teacher(AveragedModel):
+    """A moving average of a network, which labels unlabelled photos for it.
 
-    A label is the mean of the logits on the plain crop and on its mirror image. Photo and label then
-    go through the dataset's augmentation together, as labelled ones do.
+    A network that labelled them itself would lock in any passing error, such as cups that are too large.
 
     Args:
-        dataset: of patches from `LoadDiscPatchd`.
+        dataset: unlabelled patches from `LoadDiscPatchd`, with the augmentation as its transform.
+        decay: the share of the average that a step leaves as it was.
     """
 
-    def __init__(self, *, dataset: Dataset, network: nn.Module, settings: Settings, batch_size: int) -> None:
+    def __init__(
+        self, *, network: nn.Module, dataset: Dataset, settings: Settings, batch_size: int, decay: float
+    ) -> None:
+        super().__init__(network, multi_avg_fn=get_ema_multi_avg_fn(decay), use_buffers=True)
         self.patches = dataset.data
         self.augment = dataset.transform
-        self.network = network
         self.settings = settings
         self.batch_size = batch_size
 
-    def __next__(self) -> Sample:
+    def labelled_batch(self) -> Sample:
+        """Random photos, labelled on their plain crops, and then augmented as photos with true labels are."""
         samples = [self.patches[index] for index in torch.randint(len(self.patches), (self.batch_size,))]
         size = self.settings.crop_size
         windows = [sample["disc"].widened(self.settings.crop_scale) for sample in samples]
@@ -47,9 +49,9 @@ class SelfLabelledBatches(Iterator[Sample]):
 
     @torch.no_grad()
     def _label(self, crops: list[np.ndarray]) -> np.ndarray:
-        """Each crop's cup as (size, size, 1) bytes."""
+        """Each crop's cup as (size, size, 1) bytes, from the mean over the crop and its mirror image."""
         images = torch.from_numpy(np.stack([network_input(crop) for crop in crops]))
-        images = images.to(next(self.network.parameters()).device, memory_format=torch.channels_last)
-        plain, mirrored = self.network.eval()(torch.cat([images, images.flip(3)])).chunk(2)
+        images = images.to(next(self.module.parameters()).device, memory_format=torch.channels_last)
+        plain, mirrored = self.module.eval()(torch.cat([images, images.flip(3)])).chunk(2)
         probability = (_SHARPENING * (plain + mirrored.flip(3)) / 2).sigmoid()
         return (255 * probability).round().byte().permute(0, 2, 3, 1).cpu().numpy()

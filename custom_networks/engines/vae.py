@@ -1,10 +1,10 @@
 """The two stages of Algorithm 1 (Sedai et al., MICCAI 2017)."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import torch
 
+from custom_networks.consistency import Teacher
 from custom_networks.engines.base import StepTrainer, descend
 from custom_networks.losses import VaeLoss
 from custom_networks.networks import Vae
@@ -36,7 +36,7 @@ class SvaeTrainer(StepTrainer):
     Args:
         gvae: the trained GVAE, which is frozen here. Without it Eq. 3 has no third term, which gives
             SVAE-Plain. A network that is no `Vae` has no KL term either.
-        unlabelled: `SelfLabelledBatches`, which join each labelled batch. The paper has none.
+        teacher: adds unlabelled photos, with its own labels, to each batch. The paper has none.
         warm_up_epochs: epochs on the labels alone before they join.
     """
 
@@ -46,19 +46,19 @@ class SvaeTrainer(StepTrainer):
         self,
         *,
         gvae: Vae | None,
-        unlabelled: Iterator[Sample] | None = None,
+        teacher: Teacher | None = None,
         warm_up_epochs: int = 0,
         **trainer: Any,
     ) -> None:
         super().__init__(**trainer)
         self.gvae = gvae
-        self.unlabelled = unlabelled
+        self.teacher = teacher
         self.warm_up_epochs = warm_up_epochs
 
     def _iteration(self, engine: Any, batchdata: Sample) -> dict[str, Any]:
         batches = [batchdata]
-        if self.unlabelled and self.state.epoch > self.warm_up_epochs:
-            batches.append(next(self.unlabelled))
+        if self.teacher and self.state.epoch > self.warm_up_epochs:
+            batches.append(self.teacher.labelled_batch())
         image = torch.cat([self._on_device(batch["image"]) for batch in batches])
         cup = torch.cat([self._on_device(batch["label"][:, -1:]) for batch in batches])
         posterior = codes = None
@@ -75,4 +75,6 @@ class SvaeTrainer(StepTrainer):
                 logits = self.network(image)
         loss, terms = self.loss_function(logits.float(), cup, posterior, codes)
         descend(self.optimizer, loss)
+        if self.teacher:
+            self.teacher.update_parameters(self.network)
         return self._report(loss, terms, {"svae": {"image": image, "truth": cup, "cup": logits.sigmoid()}})

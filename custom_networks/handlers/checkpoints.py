@@ -38,7 +38,7 @@ class CheckpointHandler:
     ) -> None:
         self.last = Path(output_dir, last)
         self.best = Path(output_dir, "models", f"{name}.pt")
-        self.parts = parts
+        self.parts = {name: part for name, part in parts.items() if part is not None}
         self.evaluator = evaluator
         self.resume = resume
 
@@ -55,6 +55,8 @@ class CheckpointHandler:
                 f"resume with the run's own schedule: {self.best.stem} had {epochs} epochs "
                 f"with --epoch_length {epoch_length}"
             )
+        if set(checkpoint["parts"]) != set(self.parts):
+            raise CupdiscError(f"{self.last} is of a run with other options; resume it with the same command")
         for name, part in self.parts.items():
             part.load_state_dict(checkpoint["parts"][name])
         engine.load_state_dict(checkpoint["trainer"])

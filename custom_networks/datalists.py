@@ -14,13 +14,17 @@ from custom_networks.transforms.sample import Sample
 
 
 def photo_list(dataset_dir: Paths | None) -> list[Sample]:
-    photos = find_photos(_required(dataset_dir))
+    if not dataset_dir:
+        raise CupdiscError("give the folder to read with --dataset_dir")
+    photos = find_photos(dataset_dir)
     return [{"name": name, "image": photo} for name, photo in photos.items()]
 
 
 def labelled_list(dataset_dir: Paths | None) -> list[Sample]:
     """The cases of labelled folders. `folder` numbers the folder that each came from."""
-    folders = as_paths(_required(dataset_dir))
+    if not dataset_dir:
+        raise CupdiscError("there are no labelled photos: give their folder with --dataset_dir")
+    folders = as_paths(dataset_dir)
     root = os.path.commonpath(folders)
     return [
         {
@@ -99,9 +103,3 @@ def unlabelled_pool(unlabelled_dir: Paths | None, *, splits: PathLike | None) ->
             "or add the overlay plain.json to train on the labels alone"
         )
     return unlabelled_list(unlabelled_dir, splits=splits)
-
-
-def _required(dataset_dir: Paths | None) -> Paths:
-    if not dataset_dir:
-        raise CupdiscError("give the folder to read with --dataset_dir")
-    return dataset_dir

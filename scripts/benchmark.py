@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,8 +20,9 @@ from options import data_option
 from PIL import Image
 
 import cupdisc
+from cupdisc.cli import model_option
 from cupdisc.files import find_photos
-from cupdisc.model import DEFAULT_MODEL, find_model
+from cupdisc.model import find_model
 
 CUPDISC = [sys.executable, "-m", "cupdisc"]
 
@@ -30,20 +32,24 @@ CUPDISC = [sys.executable, "-m", "cupdisc"]
 @click.option(
     "--count", default=500, show_default=True, help="Photos in the folder; the set is repeated to fill it."
 )
-def main(data: Path, count: int) -> None:
+@model_option
+def main(data: Path, count: int, model: str) -> None:
     labelled = data / "drishti" / "test"
     originals = list(find_photos([labelled / "images", data / "drishti" / "train" / "images"]).values())
-    bundle = find_model(DEFAULT_MODEL)
+    bundle = find_model(model)
+    segment = [*CUPDISC, "segment", "--model", model]
     with TemporaryDirectory() as scratch:
         photos, output = Path(scratch, "photos"), Path(scratch, "output")
         photos.mkdir()
         for index, photo in enumerate(islice(cycle(originals), count)):
             shutil.copyfile(photo, photos / f"{index}.jpg")
 
-        time_command("cupdisc segment", 1, [*CUPDISC, "segment", originals[0], "-o", output], repeats=5)
-        time_command("cupdisc segment", count, [*CUPDISC, "segment", photos, "-o", output], repeats=3)
+        time_command("cupdisc segment", 1, [*segment, originals[0], "-o", output], repeats=5)
+        time_command("cupdisc segment", count, [*segment, photos, "-o", output], repeats=3)
         time_command(
-            "cupdisc evaluate", len(find_photos(labelled / "images")), [*CUPDISC, "evaluate", labelled]
+            "cupdisc evaluate",
+            len(find_photos(labelled / "images")),
+            [*CUPDISC, "evaluate", "--model", model, labelled],
         )
         inference = [
             sys.executable,
@@ -55,7 +61,7 @@ def main(data: Path, count: int) -> None:
         inference += [f"--bundle_root={bundle}", f"--output_dir={output}", "--dataset_dir"]
         time_command("monai.bundle run", 1, [*inference, originals[0]])
         time_command("monai.bundle run", count, [*inference, photos])
-    time_call("cupdisc.segment(), warm", cupdisc.segment, originals)
+    time_call("cupdisc.segment(), warm", partial(cupdisc.segment, model=model), originals)
     time_call("decoding alone", lambda photo: Image.open(photo).load(), originals)
 
 

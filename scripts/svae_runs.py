@@ -11,16 +11,17 @@ import numpy as np
 import torch
 from bundle_runs import train
 
-from cupdisc.cases import Case, Splits, find_cases
+from cupdisc.cases import Case
 from cupdisc.jobs import evaluate_cases
 from cupdisc.model import Model, find_model
-from custom_networks.datalists import labelled_list, train_and_val
+from custom_networks.datalists import in_split, labelled_list, train_and_val
 from custom_networks.handlers.checkpoints import LAST_CHECKPOINT
 from custom_networks.transforms import LoadDiscPatchd
+from custom_networks.transforms.sample import Sample
 
 BUNDLE = find_model("svae_cup_seg")
-WITH_CUPS = ["refuge-zeiss", "refuge-canon", "drishti/train"]
-POOL = [*WITH_CUPS, "palm", "acrima", "mexico"]
+WITH_CUPS = ("refuge-zeiss", "refuge-canon", "drishti/train")
+POOL = (*WITH_CUPS, "palm", "acrima", "mexico")
 VAL_SHARE = 0.1
 
 Record = dict[str, Any]
@@ -37,6 +38,10 @@ class Recipe:
     overlays: Sequence[str] | None
     gvae: str | None = None
     overrides: dict[str, object] = field(default_factory=dict)
+    pool: Sequence[str] = POOL
+
+
+RECOMMENDED = Recipe([], gvae="recommended")
 
 
 @dataclass(frozen=True)
@@ -46,11 +51,10 @@ class Study:
     data: Path
     output: Path
 
-    def cases(self, names: Sequence[str], split: str) -> list[Case]:
-        cases = [case for name in names for case in find_cases(self.data / name)]
-        return Splits(self.data / "splits.csv").choose(cases, split, photo_of=lambda case: case.photo)
+    def samples(self, names: Sequence[str], split: str) -> list[Sample]:
+        return in_split(labelled_list(self._folders(names)), split, self.data / "splits.csv")
 
-    def draw(self, labels: int, seed: int) -> dict[str, list[dict[str, Any]]]:
+    def draw(self, labels: int, seed: int) -> dict[str, list[Sample]]:
         """The labelled photos that a run sees."""
         samples = labelled_list(self._folders(WITH_CUPS))
         return train_and_val(
@@ -66,7 +70,7 @@ class Study:
     def records(self) -> list[Record]:
         return [json.loads(file.read_bytes()) for file in sorted(self.output.glob("*/record.json"))]
 
-    def run(self, method: str, recipe: Recipe, *, labels: int, seed: int, scored: Sequence[Case]) -> None:
+    def run(self, method: str, recipe: Recipe, *, labels: int, seed: int, scored: Sequence[Sample]) -> None:
         folder, drawn = self.folder(method, labels, seed), self.draw(labels, seed)
         if (folder / "record.json").is_file():
             return
@@ -74,9 +78,11 @@ class Study:
             model, training = mean_cup(drawn["train"]), {"steps": 0, "minutes": 0}
             folder.mkdir(parents=True, exist_ok=True)
         else:
-            training = self._train(recipe, folder, label_count=labels, seed=seed)
+            training = self._timed_training(recipe, folder, label_count=labels, seed=seed)
             model = Model(folder)
-        evaluation = evaluate_cases(model, scored)
+        evaluation = evaluate_cases(
+            model, [Case(each["name"], each["image"], each["truth"]) for each in scored]
+        )
         dice = [scores.cup_dice for scores in evaluation.scores.values()]
         evaluation.write(folder)
         record = {
@@ -94,26 +100,26 @@ class Study:
         (folder / "record.partial").write_text(json.dumps(record), encoding="utf-8")
         (folder / "record.partial").replace(folder / "record.json")
 
-    def _train(self, recipe: Recipe, folder: Path, **draw: int) -> Record:
-        configs = ["train", *(recipe.overlays or ())]
-        options = {"splits": str(self.data / "splits.csv"), **recipe.overrides}
+    def train(self, recipe: Recipe, folder: Path, **overrides: object) -> None:
+        """Train a recipe's SVAE into `folder`. Its GVAE must be trained."""
         if recipe.gvae:
-            gvae = self.gvae_folder(recipe.gvae)
-            options["unlabelled_dir"] = self._folders(POOL)
-            if not (gvae / "finished").exists():
-                train(BUNDLE, [*configs, "gvae"], gvae, **options)
-                (gvae / "finished").touch()
-            options["gvae_dir"] = str(gvae)
+            overrides["gvae_dir"] = str(self.gvae_folder(recipe.gvae))
+        self._run_configs(recipe, [], folder, dataset_dir=self._folders(WITH_CUPS), **overrides)
+
+    def train_gvae(self, recipe: Recipe) -> None:
+        if recipe.gvae and not (finished := self.gvae_folder(recipe.gvae) / "finished").exists():
+            self._run_configs(recipe, ["gvae"], finished.parent)
+            finished.touch()
+
+    def _run_configs(self, recipe: Recipe, last: Sequence[str], folder: Path, **overrides: object) -> None:
+        pool = self._folders(recipe.pool) if recipe.gvae else None
+        options = {"splits": str(self.data / "splits.csv"), "unlabelled_dir": pool, **recipe.overrides}
+        train(BUNDLE, ["train", *(recipe.overlays or ()), *last], folder, **options, **overrides)
+
+    def _timed_training(self, recipe: Recipe, folder: Path, **draw: int) -> Record:
+        self.train_gvae(recipe)
         start = time.monotonic()
-        train(
-            BUNDLE,
-            configs,
-            folder,
-            dataset_dir=self._folders(WITH_CUPS),
-            val_share=VAL_SHARE,
-            **options,
-            **draw,
-        )
+        self.train(recipe, folder, val_share=VAL_SHARE, **draw)
         minutes = round((time.monotonic() - start) / 60, 1)
         steps = torch.load(folder / LAST_CHECKPOINT, "cpu", weights_only=True)["trainer"]["iteration"]
         return {"steps": steps, "minutes": minutes}
@@ -122,15 +128,30 @@ class Study:
         return [str(self.data / name) for name in names]
 
 
-def mean_cup(samples: Sequence[dict[str, Any]]) -> Model:
+def labelled_crops(model: Model, samples: Sequence[Sample]) -> tuple[np.ndarray, np.ndarray]:
+    """The crops that a model's network sees of labelled photos, and their cups from 0 to 1."""
+    settings = model.settings
+    patches = list(map(LoadDiscPatchd(settings=settings, context=1, locator=model.locator), samples))
+    images, labels = (
+        np.stack(
+            [
+                each[key].crop(each["disc"].widened(settings.crop_scale), settings.crop_size)
+                for each in patches
+            ]
+        )
+        for key in ("image", "label")
+    )
+    return images, labels[..., 1] / np.float32(255)
+
+
+def mean_cup(samples: Sequence[Sample]) -> Model:
     """The bundle's pipeline around a network that ignores the photo, and gives these labels' mean cup."""
     model = Model(BUNDLE)
-    settings = model.settings
-    load = LoadDiscPatchd(settings=settings, context=1, locator=model.locator)
-    cups = [
-        patches["label"].crop(patches["disc"].widened(settings.crop_scale), settings.crop_size)[..., 1]
-        for patches in map(load, samples)
-    ]
-    logits = torch.tensor(np.mean(cups, axis=0) / 255, dtype=torch.float32).logit(1e-3).numpy()
+    _, cups = labelled_crops(model, samples)
+    logits = torch.from_numpy(cups.mean(axis=0)).logit(1e-3).numpy()
     model.network = lambda crop: logits[np.newaxis]
     return model
+
+
+def runs_of(records: Sequence[Record], method: str, labels: int) -> list[Record]:
+    return [run for run in records if (run["method"], int(run["labels"])) == (method, labels)]

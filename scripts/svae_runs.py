@@ -14,8 +14,10 @@ from bundle_runs import train
 from cupdisc.cases import Case
 from cupdisc.jobs import evaluate_cases
 from cupdisc.model import Model, find_model
+from cupdisc.runtime import network_input
 from custom_networks.datalists import in_split, labelled_list, train_and_val
 from custom_networks.handlers.checkpoints import LAST_CHECKPOINT
+from custom_networks.networks import cup_network
 from custom_networks.transforms import LoadDiscPatchd
 from custom_networks.transforms.sample import Sample
 
@@ -80,9 +82,9 @@ class Study:
         else:
             training = self._timed_training(recipe, folder, label_count=labels, seed=seed)
             model = Model(folder)
-        evaluation = evaluate_cases(
-            model, [Case(each["name"], each["image"], each["truth"]) for each in scored]
-        )
+        cases = [Case(each["name"], each["image"], each["truth"]) for each in scored]
+        evaluation = evaluate_cases(model, cases)
+        last = evaluate_cases(other, cases) if (other := last_model(folder)) else evaluation
         dice = [scores.cup_dice for scores in evaluation.scores.values()]
         evaluation.write(folder)
         record = {
@@ -95,6 +97,7 @@ class Study:
             "photos": len(dice),
             "cup_dice": round(float(np.mean(dice)), 4),
             "cup_dice_sd": round(float(np.std(dice, ddof=1)), 4),
+            "last_step_cup_dice": round(last.estimates["cup_dice"].mean or 0, 4),
             "vcdr_error": round(evaluation.estimates["vcdr_error"].mean or 0, 4),
         }
         (folder / "record.partial").write_text(json.dumps(record), encoding="utf-8")
@@ -126,6 +129,25 @@ class Study:
 
     def _folders(self, names: Sequence[str]) -> list[str]:
         return [str(self.data / name) for name in names]
+
+
+def last_model(folder: Path) -> Model | None:
+    """A run's model with the weights of its last step, if validation chose others."""
+    if not (folder / LAST_CHECKPOINT).is_file():
+        return None
+    checkpoint = torch.load(folder / LAST_CHECKPOINT, "cpu", weights_only=True)
+    if checkpoint["best"][1] in (
+        -1,
+        checkpoint["trainer"]["iteration"] // checkpoint["trainer"]["epoch_length"],
+    ):
+        return None
+    model = Model(folder)
+    network = (
+        cup_network(**model.settings.network, size=model.settings.crop_size).eval().requires_grad_(False)
+    )
+    network.load_state_dict(checkpoint["parts"]["model"])
+    model.network = lambda crop: network(torch.from_numpy(network_input(crop)[np.newaxis]))[0].numpy()
+    return model
 
 
 def labelled_crops(model: Model, samples: Sequence[Sample]) -> tuple[np.ndarray, np.ndarray]:

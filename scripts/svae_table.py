@@ -29,6 +29,13 @@ TITLES = {
     "recommended": "`train.json`",
 }
 ONLY_AT_FEWEST = {"svae-latent-10"}
+COMPARED = [
+    ("svae", "unet"),
+    ("svae", "svae-plain"),
+    ("svae-latent-10", "svae-plain"),
+    ("recommended", "svae"),
+    ("recommended", "recommended-labels-only"),
+]
 
 
 def recipes(schedule: str) -> dict[str, Recipe]:
@@ -103,29 +110,36 @@ def table(records: Sequence[Record]) -> str:
 
     rows = [["Labels", *map(str, SEEDS)], ["---"] * (len(SEEDS) + 1)]
     rows += [[title, *(cell(method, labels) for labels in SEEDS)] for method, title in TITLES.items()]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return _markdown(rows)
 
 
 def margins(records: Sequence[Record]) -> str:
     """Differences in cup Dice with the fewest labels, between runs that share a seed and so their labels."""
-    lines = [f"| With {FEWEST} labels | Mean | Each seed |", "| --- | --- | --- |"]
-    for pair in [
-        ("svae", "unet"),
-        ("svae", "svae-plain"),
-        ("svae-latent-10", "svae-plain"),
-        ("recommended", "svae"),
-        ("recommended", "recommended-labels-only"),
-    ]:
+
+    def gains(pair: tuple[str, str], score: str) -> list[float]:
         first, second = (
-            {run["seed"]: float(run["cup_dice"]) for run in runs_of(records, method, FEWEST)}
-            for method in pair
+            {run["seed"]: float(run[score]) for run in runs_of(records, each, FEWEST)} for each in pair
         )
-        if gains := [first[seed] - second[seed] for seed in first if seed in second]:
-            each = ", ".join(f"{gain:+.3f}" for gain in gains)
-            lines.append(
-                f"| {' minus '.join(TITLES[method] for method in pair)} | {np.mean(gains):+.3f} | {each} |"
+        return [first[seed] - second[seed] for seed in first if seed in second]
+
+    rows = [[f"With {FEWEST} labels", "Mean", "Each seed", "Mean at the last step"], ["---"] * 4]
+    for pair in COMPARED:
+        if kept := gains(pair, "cup_dice"):
+            each_seed = ", ".join(f"{gain:+.3f}" for gain in kept)
+            last = np.mean(gains(pair, "last_step_cup_dice"))
+            rows.append(
+                [
+                    " minus ".join(TITLES[method] for method in pair),
+                    f"{np.mean(kept):+.3f}",
+                    each_seed,
+                    f"{last:+.3f}",
+                ]
             )
-    return "\n".join(lines)
+    return _markdown(rows)
+
+
+def _markdown(rows: Sequence[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ model_option = click.option(
     default=DEFAULT_MODEL,
     show_default=True,
     metavar="NAME_OR_DIR",
-    help="A shipped model or a model folder.",
+    help="A shipped model (beal_odoc_uda, svae_cup_seg) or a model folder.",
 )
 
 

@@ -15,9 +15,9 @@ from custom_networks.handlers.checkpoints import LAST_CHECKPOINT
 
 _CARD = """# A model trained with cupdisc
 
-`models/{name}.pt` was trained with this bundle's configs. Any other network in `models/` is a copy from the
-bundle that the run started in. The figures in that bundle's model card do not hold for this model:
-measure it with `cupdisc evaluate`.
+`models/` holds what the run trained with this bundle's configs, and copies of the networks that it only used.
+The figures of the bundle that the run started in do not hold for this model: measure it with
+`cupdisc evaluate`.
 
 This is research software and not a medical device. See `data_license.txt` for the terms of copied weights.
 """
@@ -51,7 +51,7 @@ def start_model_folder(
     shutil.copytree(source / "configs", folder / "configs", dirs_exist_ok=True)
     shutil.copytree(source / "models", folder / "models", ignore=left_out, dirs_exist_ok=True)
     (folder / "docs").mkdir(exist_ok=True)
-    (folder / "docs" / "README.md").write_text(_CARD.format(name=name), encoding="utf-8")
+    (folder / "docs" / "README.md").write_text(_CARD, encoding="utf-8")
     for file in ("LICENSE", "docs/data_license.txt"):
         shutil.copyfile(source / file, folder / file)
     settings.write(folder)
@@ -65,9 +65,7 @@ def has_checkpoint(folder: Path) -> bool:
 def _holds_more_than_a_start(folder: Path, name: str) -> bool:
     """False for an empty folder, and for that of a run that stopped before it had saved anything."""
     card = folder / "docs" / "README.md"
-    started = (
-        card.is_file() and card.read_bytes().splitlines() == _CARD.format(name=name).encode().splitlines()
-    )
+    started = card.is_file() and card.read_bytes().splitlines() == _CARD.encode().splitlines()
     saved = (folder / "models" / f"{name}.pt").exists() or has_checkpoint(folder)
     return saved if started else any(folder.iterdir())
 

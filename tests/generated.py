@@ -17,6 +17,8 @@ from cupdisc.settings import Settings
 
 BUNDLE = find_model(DEFAULT_MODEL)
 SETTINGS = Settings.read(BUNDLE)
+SVAE_BUNDLE = find_model("svae_cup_seg")
+SVAE_SETTINGS = Settings.read(SVAE_BUNDLE)
 
 # Background, rim and cup. Green rises at the disc's edge, and blue at the cup's.
 COLOURS = np.array([(150, 60, 30), (220, 160, 30), (250, 160, 190)], np.uint8)

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 import torch
-from generated import SETTINGS, colour_locator, labelled_folder, save
+from generated import SETTINGS, colour_locator, eye_mask, labelled_folder, paint, save
 
 from cupdisc.errors import CupdiscError
 from custom_networks.datalists import labelled_list, train_and_val, unlabelled_list
-from custom_networks.datasets import FolderSampler, PatchDataset
+from custom_networks.datasets import FolderSampler, PatchDataset, photo_sampler
 from custom_networks.transforms import LoadDiscPatchd
 
 
@@ -60,3 +60,35 @@ def test_folders_are_drawn_by_share_and_not_by_size(tmp_path, shares, expected):
     assert list(FolderSampler(dataset, count=4000, shares=shares)).count(0) / 4000 == pytest.approx(
         expected, abs=0.03
     )
+
+
+def test_draws_of_few_labels_are_nested_and_hold_their_own_validation(tmp_path):
+    samples = [{"image": tmp_path / f"{index}.png"} for index in range(60)]
+    splits = tmp_path / "splits.csv"
+    splits.write_text(
+        "file,split\n" + "".join(f"{n}.png,{('train', 'train', 'val')[n % 3]}\n" for n in range(60))
+    )
+
+    def draw(count, seed=0):
+        cases = train_and_val(samples, splits=splits, val_share=0.1, seed=seed, count=count)
+        return set(names(cases["train"])), set(names(cases["val"]))
+
+    train, val = draw(20)
+    assert (len(train), len(val), train & val) == (18, 2, set())
+    assert train | val <= draw(40)[0]
+    assert all(int(name) % 3 < 2 for name in set.union(*draw(40)))
+    assert draw(20, seed=1) != draw(20)
+    with pytest.raises(CupdiscError, match="41 labels were asked for, but there are only 40"):
+        draw(41)
+
+
+def test_the_locator_places_a_labelled_crop_unless_it_misses_the_outlined_disc(tmp_path):
+    save(paint(eye_mask()), tmp_path / "images/eye.png")
+    for centre, placed in [((256, 120), (250, 120)), ((90, 200), (90, 200))]:
+        save(eye_mask(centre=centre), tmp_path / "masks/eye.png")
+        [sample] = dataset_of(labelled_list(tmp_path), colour_locator()).data
+        assert (sample["disc"].x, sample["disc"].y) == pytest.approx(placed, abs=1)
+
+
+def test_without_shares_every_photo_is_drawn_equally_often():
+    assert sorted(photo_sampler(range(4), count=12)) == sorted([0, 1, 2, 3] * 3)

@@ -1,15 +1,16 @@
 import numpy as np
 import pytest
 import torch
-from generated import BUNDLE, SETTINGS
+from generated import BUNDLE, SETTINGS, SVAE_BUNDLE, SVAE_SETTINGS
 from torch import nn
 
 from cupdisc.geometry import Window, crop
 from cupdisc.runtime import OnnxNetwork, network_input
-from custom_networks.networks import BealNet, LocatorNet, PatchDiscriminator
+from custom_networks.networks import BealNet, LocatorNet, PatchDiscriminator, cup_network
 from custom_networks.networks.blocks import Standardise
 
 NETWORKS = {"model": lambda: BealNet(**SETTINGS.network), "paper": BealNet, "locator": LocatorNet}
+SVAE = {**SVAE_SETTINGS.network, "size": SVAE_SETTINGS.crop_size}
 
 
 @pytest.fixture(autouse=True)
@@ -31,16 +32,29 @@ def test_every_parameter_has_a_gradient(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "size"), [("model", SETTINGS.crop_size), ("locator", SETTINGS.locator_size)]
+    ("build", "file", "size"),
+    [
+        (NETWORKS["model"], BUNDLE / "models/model.pt", SETTINGS.crop_size),
+        (LocatorNet, BUNDLE / "models/locator.pt", SETTINGS.locator_size),
+        (lambda: cup_network(**SVAE), SVAE_BUNDLE / "models/model.pt", SVAE_SETTINGS.crop_size),
+    ],
 )
-def test_each_shipped_onnx_file_computes_what_its_pt_file_does(retina, name, size):
-    network = NETWORKS[name]().eval()
-    network.load_state_dict(torch.load(BUNDLE / f"models/{name}.pt", weights_only=True))
-    picture = crop(retina, Window(180, 440, 420), size)
+def test_each_shipped_onnx_file_computes_what_its_pt_file_does(retina, build, file, size):
+    network = build().eval()
+    network.load_state_dict(torch.load(file, weights_only=True))
+    picture = crop(retina, Window(210, 440, 330), size)
     with torch.no_grad():
         [expected] = network(torch.from_numpy(network_input(picture)[np.newaxis])).numpy()
     assert expected.max() > 2
-    np.testing.assert_allclose(OnnxNetwork(BUNDLE / f"models/{name}.onnx")(picture), expected, atol=0.01)
+    np.testing.assert_allclose(OnnxNetwork(file.with_suffix(".onnx"))(picture), expected, atol=0.01)
+
+
+def test_the_shipped_gvae_reconstructs_a_disc_that_it_never_saw(retina):
+    gvae = cup_network(**SVAE, out_channels=3).eval()
+    gvae.load_state_dict(torch.load(SVAE_BUNDLE / "models/gvae.pt", weights_only=True))
+    image = torch.from_numpy(network_input(crop(retina, Window(225, 440, 270), SVAE["size"])))[np.newaxis]
+    with torch.no_grad():
+        assert np.corrcoef(gvae(image).sigmoid().ravel(), gvae.as_seen(image).ravel())[0, 1] > 0.7
 
 
 def test_the_masks_depend_on_the_boundary_branch():

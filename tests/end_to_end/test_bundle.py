@@ -1,4 +1,4 @@
-"""The shipped bundle, through `python -m monai.bundle` and MONAI's tools for the zoo."""
+"""The shipped bundles, through `python -m monai.bundle` and MONAI's tools for the zoo."""
 
 import json
 import subprocess
@@ -8,25 +8,32 @@ import monai.bundle
 import numpy as np
 import pytest
 import torch
-from generated import BUNDLE, dice, path_in, read_rows, save
+from generated import BUNDLE, SVAE_BUNDLE, dice, path_in, read_rows, save
 from PIL import Image
 
 from cupdisc.files import find_photos
 from cupdisc.jobs import segment_to_folder
 from cupdisc.model import load_model
 
-CONFIGS = BUNDLE / "configs"
+
+@pytest.fixture(params=[BUNDLE, SVAE_BUNDLE], ids=lambda bundle: bundle.name)
+def bundle(request):
+    return request.param
 
 
-def run(config, *arguments):
-    command = ["run", "--config_file", CONFIGS / f"{config}.json", "--bundle_root", BUNDLE, *arguments]
+def config_of(bundle, name):
+    return str(bundle / "configs" / f"{name}.json")
+
+
+def run(bundle, config, *arguments):
+    command = ["run", "--config_file", config_of(bundle, config), "--bundle_root", bundle, *arguments]
     return subprocess.run([sys.executable, "-m", "monai.bundle", *command], capture_output=True, text=True)
 
 
-def test_inference_agrees_with_the_command_line(tmp_path, photos):
-    process = run("inference", "--dataset_dir", photos, "--output_dir", tmp_path / "bundle")
+def test_inference_agrees_with_the_command_line(tmp_path, photos, bundle):
+    process = run(bundle, "inference", "--dataset_dir", photos, "--output_dir", tmp_path / "bundle")
     assert process.returncode == 0, process.stderr
-    segment_to_folder(load_model(BUNDLE), find_photos(photos), tmp_path / "cli")
+    segment_to_folder(load_model(bundle), find_photos(photos), tmp_path / "cli")
     tables = [read_rows(tmp_path / name / "measurements.csv") for name in ("bundle", "cli")]
     assert sum(bool(row["mask"]) for row in tables[0]) == 3
     for ours, theirs in zip(*tables, strict=True):
@@ -39,12 +46,12 @@ def test_inference_agrees_with_the_command_line(tmp_path, photos):
 
 
 @pytest.mark.parametrize("configs", [["evaluate"], ["train", "evaluate"]])
-def test_evaluation_runs_alone_or_as_an_overlay(tmp_path, retina, retina_result, configs):
+def test_evaluation_runs_alone_or_as_an_overlay(tmp_path, retina, bundle, configs):
     save(retina, tmp_path / "images/eye.png")
-    save(retina_result.mask, tmp_path / "masks/eye.png")
+    save(load_model(bundle).segment(retina).mask, tmp_path / "masks/eye.png")
     monai.bundle.run(
-        config_file=[str(CONFIGS / f"{name}.json") for name in configs],
-        bundle_root=str(BUNDLE),
+        config_file=[config_of(bundle, name) for name in configs],
+        bundle_root=str(bundle),
         dataset_dir=str(tmp_path),
         output_dir=str(tmp_path / "out"),
     )
@@ -53,51 +60,52 @@ def test_evaluation_runs_alone_or_as_an_overlay(tmp_path, retina, retina_result,
 
 
 @pytest.mark.parametrize(
-    ("config", "arguments", "cause"),
+    ("bundle", "config", "arguments", "cause"),
     [
-        ("inference", [], "give the folder to read with --dataset_dir"),
-        ("inference", ["--dataset_dir", BUNDLE / "models"], "there are no photos in"),
-        ("train", ["--dataset_dir", BUNDLE / "missing"], "does not exist"),
-        ("train", ["--epoch", "1"], "did you mean --epochs?"),
+        (BUNDLE, "inference", [], "give the folder to read with --dataset_dir"),
+        (BUNDLE, "inference", ["--dataset_dir", BUNDLE / "models"], "there are no photos in"),
+        (BUNDLE, "train", ["--dataset_dir", BUNDLE / "missing"], "does not exist"),
+        (BUNDLE, "train", ["--epoch", "1"], "did you mean --epochs?"),
+        (SVAE_BUNDLE, "train", ["--unlabeled_dir", "photos"], "did you mean --unlabelled_dir?"),
     ],
 )
-def test_a_wrong_call_exits_with_2_and_one_line(tmp_path, config, arguments, cause):
-    process = run(config, "--output_dir", tmp_path / "out", *arguments)
+def test_a_wrong_call_exits_with_2_and_one_line(tmp_path, bundle, config, arguments, cause):
+    process = run(bundle, config, "--output_dir", tmp_path / "out", *arguments)
     assert process.returncode == 2
     assert cause in process.stderr.splitlines()[-1]
     assert "Traceback" not in process.stderr
     assert not (tmp_path / "out").exists()
 
 
-def test_inference_has_the_ids_that_monai_requires(photos):
+def test_inference_has_the_ids_that_monai_requires(photos, bundle):
     workflow = monai.bundle.create_workflow(
-        config_file=str(CONFIGS / "inference.json"),
+        config_file=config_of(bundle, "inference"),
         workflow_type="infer",
-        bundle_root=str(BUNDLE),
+        bundle_root=str(bundle),
         dataset_dir=str(photos),
     )
     assert workflow.check_properties() == []
 
 
-def test_the_metadata_follows_monais_schema():
+def test_the_metadata_follows_monais_schema(bundle):
     schema = path_in("CUPDISC_META_SCHEMA")
-    monai.bundle.verify_metadata(meta_file=str(CONFIGS / "metadata.json"), filepath=str(schema))
+    monai.bundle.verify_metadata(meta_file=config_of(bundle, "metadata"), filepath=str(schema))
 
 
-def test_the_zoos_tools_verify_and_export_the_network(tmp_path):
+def test_the_zoos_tools_verify_and_export_the_network(tmp_path, bundle):
     common = {
         "net_id": "network_def",
-        "meta_file": str(CONFIGS / "metadata.json"),
-        "config_file": str(CONFIGS / "inference.json"),
-        "bundle_root": str(BUNDLE),
+        "meta_file": config_of(bundle, "metadata"),
+        "config_file": config_of(bundle, "inference"),
+        "bundle_root": str(bundle),
     }
     monai.bundle.verify_net_in_out(**common, device="cpu", n=4)
     monai.bundle.ckpt_export(
-        **common, filepath=str(tmp_path / "model.ts"), ckpt_file=str(BUNDLE / "models/model.pt")
+        **common, filepath=str(tmp_path / "model.ts"), ckpt_file=str(bundle / "models/model.pt")
     )
     crop = np.random.default_rng(0).integers(
-        0, 256, (load_model(BUNDLE).settings.crop_size,) * 2 + (3,), np.uint8
+        0, 256, (load_model(bundle).settings.crop_size,) * 2 + (3,), np.uint8
     )
     with torch.no_grad():
         [logits] = torch.jit.load(tmp_path / "model.ts")(torch.from_numpy(crop).permute(2, 0, 1)[None] / 255)
-    np.testing.assert_allclose(logits, load_model(BUNDLE).network(crop), atol=0.01)
+    np.testing.assert_allclose(logits, load_model(bundle).network(crop), atol=0.01)

@@ -7,10 +7,10 @@ from torch import nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from cupdisc.geometry import Window
-from cupdisc.runtime import network_input
 from cupdisc.settings import Settings
 from custom_networks.transforms.patches import Patch
 from custom_networks.transforms.sample import Sample
+from custom_networks.transforms.tensors import batch_of
 
 # Logits are multiplied by this, or a network that learns from its own doubt would blur its outlines.
 _SHARPENING = 2.0
@@ -50,8 +50,7 @@ class Teacher(AveragedModel):
     @torch.no_grad()
     def _label(self, crops: list[np.ndarray]) -> np.ndarray:
         """Each crop's cup as (size, size, 1) bytes, from the mean over the crop and its mirror image."""
-        images = torch.from_numpy(np.stack([network_input(crop) for crop in crops]))
-        images = images.to(next(self.module.parameters()).device, memory_format=torch.channels_last)
+        images = batch_of(crops).to(next(self.module.parameters()).device, memory_format=torch.channels_last)
         plain, mirrored = self.module.eval()(torch.cat([images, images.flip(3)])).chunk(2)
         probability = (_SHARPENING * (plain + mirrored.flip(3)) / 2).sigmoid()
         return (255 * probability).round().byte().permute(0, 2, 3, 1).cpu().numpy()

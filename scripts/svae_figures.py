@@ -13,10 +13,10 @@ from cupdisc.labels import read_label
 from cupdisc.model import Model
 from cupdisc.outlines import Outlines
 from cupdisc.picture import outlines_on_crop
-from cupdisc.runtime import network_input
 from cupdisc.settings import Settings
 from custom_networks.networks import Vae, cup_network
 from custom_networks.transforms.sample import Sample
+from custom_networks.transforms.tensors import batch_of
 
 _SHOWN = 8
 _RIDGE = 0.1  # times the number of photos
@@ -45,7 +45,7 @@ def draw_reconstructions(gvae_folder: Path, samples: Sequence[Sample], file: Pat
     """The paper's Figure 2: crops above, and the GVAE's reconstructions below."""
     crops, _ = labelled_crops(Model(BUNDLE), random.Random(0).sample(samples, _SHOWN))
     with torch.no_grad():
-        rebuilt = _load_gvae(gvae_folder)(_tensor(crops)).sigmoid().permute(0, 2, 3, 1).numpy()
+        rebuilt = _load_gvae(gvae_folder)(batch_of(crops)).sigmoid().permute(0, 2, 3, 1).numpy()
     figure = Figure(figsize=(1.6 * _SHOWN, 3.3), layout="constrained")
     for axis, picture in zip(figure.subplots(2, _SHOWN).flat, [*crops, *rebuilt], strict=True):
         axis.imshow(picture)
@@ -76,7 +76,7 @@ def probe(gvae_folder: Path, fitted: Sequence[Sample], scored: Sequence[Sample])
     def describe(samples: Sequence[Sample]) -> dict[str, np.ndarray]:
         crops, cups = labelled_crops(model, samples)
         with torch.no_grad():
-            codes = torch.cat([gvae.encode(batch).mean for batch in _tensor(crops).split(32)]).numpy()
+            codes = torch.cat([gvae.encode(batch).mean for batch in batch_of(crops).split(32)]).numpy()
         return {
             "code": codes,
             "mean colour": crops.mean(axis=(1, 2)),
@@ -104,7 +104,3 @@ def _load_gvae(folder: Path) -> Vae:
     assert isinstance(gvae, Vae)
     gvae.load_state_dict(torch.load(folder / "models/gvae.pt", weights_only=True))
     return gvae.eval()
-
-
-def _tensor(crops: np.ndarray) -> torch.Tensor:
-    return torch.from_numpy(np.stack([network_input(crop) for crop in crops]))

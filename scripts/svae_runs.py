@@ -14,12 +14,12 @@ from bundle_runs import train
 from cupdisc.cases import Case
 from cupdisc.jobs import evaluate_cases
 from cupdisc.model import Model, find_model
-from cupdisc.runtime import network_input
 from custom_networks.datalists import in_split, labelled_list, train_and_val
 from custom_networks.handlers.checkpoints import LAST_CHECKPOINT
 from custom_networks.networks import cup_network
 from custom_networks.transforms import LoadDiscPatchd
 from custom_networks.transforms.sample import Sample
+from custom_networks.transforms.tensors import batch_of
 
 BUNDLE = find_model("svae_cup_seg")
 WITH_CUPS = ("refuge-zeiss", "refuge-canon", "drishti/train")
@@ -40,7 +40,6 @@ class Recipe:
     overlays: Sequence[str] | None
     gvae: str | None = None
     overrides: dict[str, object] = field(default_factory=dict)
-    pool: Sequence[str] = POOL
 
 
 RECOMMENDED = Recipe([], gvae="recommended")
@@ -73,9 +72,10 @@ class Study:
         return [json.loads(file.read_bytes()) for file in sorted(self.output.glob("*/record.json"))]
 
     def run(self, method: str, recipe: Recipe, *, labels: int, seed: int, scored: Sequence[Sample]) -> None:
-        folder, drawn = self.folder(method, labels, seed), self.draw(labels, seed)
+        folder = self.folder(method, labels, seed)
         if (folder / "record.json").is_file():
             return
+        drawn = self.draw(labels, seed)
         if recipe.overlays is None:
             model, training = mean_cup(drawn["train"]), {"steps": 0, "minutes": 0}
             folder.mkdir(parents=True, exist_ok=True)
@@ -115,7 +115,7 @@ class Study:
             finished.touch()
 
     def _run_configs(self, recipe: Recipe, last: Sequence[str], folder: Path, **overrides: object) -> None:
-        pool = self._folders(recipe.pool) if recipe.gvae else None
+        pool = self._folders(POOL) if recipe.gvae else None
         options = {"splits": str(self.data / "splits.csv"), "unlabelled_dir": pool, **recipe.overrides}
         train(BUNDLE, ["train", *(recipe.overlays or ()), *last], folder, **options, **overrides)
 
@@ -146,7 +146,7 @@ def last_model(folder: Path) -> Model | None:
         cup_network(**model.settings.network, size=model.settings.crop_size).eval().requires_grad_(False)
     )
     network.load_state_dict(checkpoint["parts"]["model"])
-    model.network = lambda crop: network(torch.from_numpy(network_input(crop)[np.newaxis]))[0].numpy()
+    model.network = lambda crop: network(batch_of([crop]))[0].numpy()
     return model
 
 

@@ -83,6 +83,13 @@ def read_rows(file):
         return list(csv.DictReader(lines))
 
 
+def finish(workflow):
+    """Run a bundle's workflow to its end, and give the parser that holds what it built."""
+    workflow.run()
+    workflow.finalize()
+    return workflow.parser
+
+
 def path_in(variable):
     """The path that an environment variable names. Without it, the test is skipped."""
     if not os.environ.get(variable):

@@ -1,11 +1,18 @@
 """From pictures to tensors."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import torch
 from monai.transforms import Transform
 
 from cupdisc.runtime import network_input
 from custom_networks.transforms.sample import Sample, picture_keys
+
+
+def batch_of(crops: Iterable[np.ndarray]) -> torch.Tensor:
+    """Crops' bytes as one batch for a network."""
+    return torch.from_numpy(np.stack([network_input(crop) for crop in crops]))
 
 
 class ToTensorsd(Transform):

@@ -10,6 +10,7 @@ from generated import (
     colour_locator,
     dice,
     eye_mask,
+    finish,
     labelled_folder,
     paint,
     read_colours,
@@ -44,10 +45,7 @@ def workflow_of(overlays, output, **overrides):
 
 
 def train(*arguments, **overrides):
-    workflow = workflow_of(*arguments, **overrides)
-    workflow.run()
-    workflow.finalize()
-    return workflow.parser
+    return finish(workflow_of(*arguments, **overrides))
 
 
 def steps_of(parser, optimizer):

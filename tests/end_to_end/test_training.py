@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-from generated import BUNDLE, SETTINGS, colour_locator, dice, eye_mask, labelled_folder, paint
+from generated import BUNDLE, SETTINGS, colour_locator, dice, eye_mask, finish, labelled_folder, paint
 from ignite.engine import Events
 from monai.bundle import create_workflow
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -34,10 +34,7 @@ def workflow_of(configs, eyes, output, **overrides):
 
 
 def train(*arguments, **overrides):
-    workflow = workflow_of(*arguments, **overrides)
-    workflow.run()
-    workflow.finalize()
-    return workflow.parser
+    return finish(workflow_of(*arguments, **overrides))
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ from cupdisc.geometry import Window, uncrop
 RIM, CUP = 1, 2
 
 _SMOOTHING = 1 / 100  # of the crop's side: removes the corners that interpolation leaves
-_FAR_OUTSIDE = -20.0
+FAR_OUTSIDE = -20.0
 
 
 @dataclass(frozen=True)
@@ -62,11 +62,11 @@ def trace(logits: np.ndarray, window: Window, photo_shape: tuple[int, int], thre
     """
     disc_logits, cup_logits = logits
     disc_map = _above_threshold(disc_logits, threshold)
-    x, y, width, height = cv2.boundingRect(_one_piece(disc_map > 0).view(np.uint8))
+    x, y, width, height = cv2.boundingRect(one_piece(disc_map > 0).view(np.uint8))
     box = window.from_crop(Window(x + width / 2, y + height / 2, max(width, height) + 4), len(disc_map))
     rows, columns = box.slices(photo_shape, margin=1)
     if width and rows.stop > rows.start and columns.stop > columns.start:
-        disc = _one_piece(uncrop(disc_map, window, rows, columns, outside=_FAR_OUTSIDE) > 0)
+        disc = one_piece(uncrop(disc_map, window, rows, columns, outside=FAR_OUTSIDE) > 0)
         if disc.any():
             without_cup = Outlines(disc, np.zeros_like(disc), rows.start, columns.start, photo_shape)
             return trace_cup(cup_logits, window, without_cup, threshold)
@@ -75,8 +75,8 @@ def trace(logits: np.ndarray, window: Window, photo_shape: tuple[int, int], thre
 
 def trace_cup(logits: np.ndarray, window: Window, outlines: Outlines, threshold: float) -> Outlines:
     """The disc of `outlines`, and inside it the cup that one channel of a window's logits gives."""
-    cup_map = uncrop(_above_threshold(logits, threshold), window, *outlines.box, outside=_FAR_OUTSIDE)
-    return replace(outlines, cup=_one_piece(outlines.disc & (cup_map > 0)))
+    cup_map = uncrop(_above_threshold(logits, threshold), window, *outlines.box, outside=FAR_OUTSIDE)
+    return replace(outlines, cup=one_piece(outlines.disc & (cup_map > 0)))
 
 
 def _above_threshold(logits: np.ndarray, threshold: float) -> np.ndarray:
@@ -88,7 +88,7 @@ def _largest_contour(region: np.ndarray) -> np.ndarray:
     return max(contours, key=cv2.contourArea, default=np.empty((0, 1, 2), np.int32))
 
 
-def _one_piece(region: np.ndarray) -> np.ndarray:
+def one_piece(region: np.ndarray) -> np.ndarray:
     """The largest piece of a region, with its holes filled."""
     piece = np.zeros(region.shape, np.uint8)
     if len(contour := _largest_contour(region)):

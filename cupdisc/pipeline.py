@@ -8,6 +8,7 @@ import numpy as np
 from cupdisc.files import PathLike
 from cupdisc.geometry import Window
 from cupdisc.locator import Locator, Sighting
+from cupdisc.offsets import apply_offsets
 from cupdisc.outlines import trace, trace_cup
 from cupdisc.photo import Photo
 from cupdisc.runtime import Network, OnnxNetwork
@@ -64,6 +65,7 @@ def outline_disc(crop: DiscCrop, logits: np.ndarray, settings: Settings) -> Segm
         [cup_logits] = logits
         outlines = trace_cup(cup_logits, crop.window, crop.outlined.outlines, settings.threshold)
         return replace(crop.outlined, outlines=outlines)
+    logits = apply_offsets(logits, (settings.disc_offset, settings.cup_offset), settings.threshold)
     outlines = trace(logits, crop.window, crop.photo_shape, settings.threshold)
     return Segmentation(outlines, crop.pixels, crop.window, crop.doubtful)
 

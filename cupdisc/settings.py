@@ -24,6 +24,8 @@ class Settings:
         network: keyword arguments of the bundle's network.
         disc_model: for a network that outlines only the cup, the settings of `models/disc.onnx`
             that take the place of those above.
+        disc_offset, cup_offset: how far each outline is moved outward, in disc diameters, for a network
+            that outlines both.
     """
 
     crop_size: int
@@ -33,6 +35,8 @@ class Settings:
     locator_threshold: float
     network: dict[str, Any]
     disc_model: dict[str, Any] | None = None
+    disc_offset: float = 0.0
+    cup_offset: float = 0.0
 
     @classmethod
     def read(cls, bundle_root: PathLike) -> Self:
@@ -56,3 +60,7 @@ class Settings:
 
     def updated(self, changes: dict[str, Any]) -> Self:
         return replace(self, **changes)
+
+    def without_offsets(self) -> Self:
+        """The settings for new weights. Offsets hold only for those that they were fitted to."""
+        return replace(self, disc_offset=0.0, cup_offset=0.0)

@@ -11,7 +11,7 @@ from types import TracebackType
 from fire.parser import DefaultParseValue
 from monai.bundle import ConfigParser, run
 
-from cupdisc.errors import CupdiscError
+from cupdisc.errors import CupdiscError, user_error_in
 
 _PYTHON_SPELLINGS = {"false": "False", "null": "None"}
 
@@ -24,13 +24,10 @@ def guard() -> None:
 
 
 def _report(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
-    """Print a message meant for the user by itself. MONAI would bury it under several tracebacks."""
-    cause: BaseException | None = error
-    while cause is not None:
-        if isinstance(cause, CupdiscError):
-            print(f"Error: {cause}", file=sys.stderr)
-            sys.exit(2)
-        cause = cause.__cause__
+    """Print a message meant for the user by itself."""
+    if cause := user_error_in(error):
+        print(f"Error: {cause}", file=sys.stderr)
+        sys.exit(2)
     sys.__excepthook__(kind, error, traceback)
 
 

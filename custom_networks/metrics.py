@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from ignite.metrics import Metric
 
+from custom_networks.distributed import gather
 from custom_networks.transforms.sample import Sample
 
 
 class MeanScore(Metric):
-    """The mean over photos of an attribute of `Scores`; with several, the mean of their means.
+    """The mean of an attribute of `Scores` over all processes' photos; with several, the mean of their means.
 
     A score that no photo has, such as the cup's when only discs are outlined, is left out.
     """
@@ -27,5 +28,5 @@ class MeanScore(Metric):
         self.values += [[getattr(sample["scores"], name) for name in self.names] for sample in output]
 
     def compute(self) -> float:
-        means = np.ma.masked_invalid(self.values).mean(axis=0).compressed()
+        means = np.ma.masked_invalid(gather(self.values)).mean(axis=0).compressed()
         return float(means.mean()) if len(means) else float("nan")

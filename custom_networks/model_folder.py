@@ -11,6 +11,7 @@ from torch import nn
 from cupdisc.errors import CupdiscError
 from cupdisc.files import PathLike
 from cupdisc.settings import Settings
+from custom_networks.distributed import in_first_process
 from custom_networks.handlers.checkpoints import LAST_CHECKPOINT
 
 _CARD = """# A model trained with cupdisc
@@ -45,6 +46,11 @@ def start_model_folder(
         if Settings.read(folder) != settings:
             raise CupdiscError(f"the run in {folder} has other settings; resume it with the same configs")
         return folder
+    in_first_process(lambda: _copy_bundle(source, folder, settings, name, without))
+    return folder
+
+
+def _copy_bundle(source: Path, folder: Path, settings: Settings, name: str, without: Sequence[str]) -> None:
     if folder.exists() and (not folder.is_dir() or _holds_more_than_a_start(folder, name)):
         raise CupdiscError(f"{folder} is not empty; give another --output_dir, or go on with --resume True")
     left_out = shutil.ignore_patterns(*(f"{network}.*" for network in (name, *without)))
@@ -55,11 +61,10 @@ def start_model_folder(
     for file in ("LICENSE", "docs/data_license.txt"):
         shutil.copyfile(source / file, folder / file)
     settings.write(folder)
-    return folder
 
 
-def has_checkpoint(folder: Path) -> bool:
-    return any((folder / LAST_CHECKPOINT.parent).glob("*.pt"))
+def has_checkpoint(folder: PathLike) -> bool:
+    return any(Path(str(folder), LAST_CHECKPOINT.parent).glob("*.pt"))
 
 
 def _holds_more_than_a_start(folder: Path, name: str) -> bool:
@@ -85,8 +90,17 @@ def find_gvae(folder: PathLike, settings: Settings) -> Path:
     return weights
 
 
+def copy_gvae(weights: Path, folder: Path) -> None:
+    in_first_process(lambda: (folder / "models" / "gvae.pt").write_bytes(weights.read_bytes()))
+
+
 def export_onnx(*, network: nn.Module, weights: PathLike, size: int) -> None:
     """Load `weights` into a network, and write its ONNX export for one crop of `size` beside them."""
+    in_first_process(lambda: _export(network, Path(weights), size))
+
+
+def _export(network: nn.Module, weights: Path, size: int) -> None:
+    partial = weights.with_suffix(".partial")
     network.load_state_dict(torch.load(weights, map_location="cpu", weights_only=True))
     network = network.cpu().eval()
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
@@ -94,9 +108,10 @@ def export_onnx(*, network: nn.Module, weights: PathLike, size: int) -> None:
         torch.onnx.export(
             network,
             (torch.rand(1, 3, size, size),),
-            Path(weights).with_suffix(".onnx"),
+            partial,
             input_names=["image"],
             output_names=["pred"],
             opset_version=18,
             dynamo=False,
         )
+    partial.replace(weights.with_suffix(".onnx"))

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import torch
 from matplotlib.figure import Figure
-from svae_runs import BUNDLE, Record, labelled_crops, runs_of
+from records import Record
+from svae_runs import BUNDLE, labelled_crops, runs_of
 
 from cupdisc.labels import read_label
 from cupdisc.model import Model

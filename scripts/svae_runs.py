@@ -1,6 +1,5 @@
 """The training runs behind the few-label figures, on the research data."""
 
-import json
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,11 +8,12 @@ from typing import Any
 
 import numpy as np
 import torch
-from bundle_runs import train
+from records import Record, has_record, read_records, write_record
 
 from cupdisc.cases import Case
 from cupdisc.jobs import evaluate_cases
 from cupdisc.model import Model, find_model
+from cupdisc.workflows import train
 from custom_networks.datalists import in_split, labelled_list, train_and_val
 from custom_networks.handlers.checkpoints import LAST_CHECKPOINT
 from custom_networks.networks import cup_network
@@ -25,8 +25,6 @@ BUNDLE = find_model("svae_cup_seg")
 WITH_CUPS = ("refuge-zeiss", "refuge-canon", "drishti/train")
 POOL = (*WITH_CUPS, "palm", "acrima", "mexico")
 VAL_SHARE = 0.1
-
-Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -69,11 +67,11 @@ class Study:
         return self.output / f"gvae-{name}"
 
     def records(self) -> list[Record]:
-        return [json.loads(file.read_bytes()) for file in sorted(self.output.glob("*/record.json"))]
+        return read_records(self.output)
 
     def run(self, method: str, recipe: Recipe, *, labels: int, seed: int, scored: Sequence[Sample]) -> None:
         folder = self.folder(method, labels, seed)
-        if (folder / "record.json").is_file():
+        if has_record(folder):
             return
         drawn = self.draw(labels, seed)
         if recipe.overlays is None:
@@ -100,8 +98,7 @@ class Study:
             "last_step_cup_dice": round(last.estimates["cup_dice"].mean or 0, 4),
             "vcdr_error": round(evaluation.estimates["vcdr_error"].mean or 0, 4),
         }
-        (folder / "record.partial").write_text(json.dumps(record), encoding="utf-8")
-        (folder / "record.partial").replace(folder / "record.json")
+        write_record(folder, record)
 
     def train(self, recipe: Recipe, folder: Path, **overrides: object) -> None:
         """Train a recipe's SVAE into `folder`. Its GVAE must be trained."""
@@ -114,9 +111,13 @@ class Study:
             self._run_configs(recipe, ["gvae"], finished.parent)
             finished.touch()
 
-    def _run_configs(self, recipe: Recipe, last: Sequence[str], folder: Path, **overrides: object) -> None:
+    def _run_configs(self, recipe: Recipe, last: Sequence[str], folder: Path, **overrides: Any) -> None:
         pool = self._folders(POOL) if recipe.gvae else None
-        options = {"splits": str(self.data / "splits.csv"), "unlabelled_dir": pool, **recipe.overrides}
+        options: dict[str, Any] = {
+            "splits": str(self.data / "splits.csv"),
+            "unlabelled_dir": pool,
+            **recipe.overrides,
+        }
         train(BUNDLE, ["train", *(recipe.overlays or ()), *last], folder, **options, **overrides)
 
     def _timed_training(self, recipe: Recipe, folder: Path, **draw: int) -> Record:

@@ -12,11 +12,11 @@ import numpy as np
 import svae_figures
 import torch
 from options import data_option
-from svae_runs import RECOMMENDED, WITH_CUPS, Recipe, Record, Study, runs_of
+from records import DOCS, Record, markdown
+from svae_runs import RECOMMENDED, WITH_CUPS, Recipe, Study, runs_of
 
 from cupdisc.tables import write_table
 
-DOCS = Path(__file__).parents[1] / "docs"
 SEEDS = {50: (0, 1, 2), 100: (0,), 200: (0,), 400: (0,)}
 FEWEST = min(SEEDS)
 TITLES = {
@@ -108,9 +108,8 @@ def table(records: Sequence[Record]) -> str:
         scores = np.array([(run["cup_dice"], run["cup_dice_sd"]) for run in runs], float)
         return "{:.3f} ± {:.3f}".format(*scores.mean(axis=0)) if runs else ""
 
-    rows = [["Labels", *map(str, SEEDS)], ["---"] * (len(SEEDS) + 1)]
-    rows += [[title, *(cell(method, labels) for labels in SEEDS)] for method, title in TITLES.items()]
-    return _markdown(rows)
+    rows = [[title, *(cell(method, labels) for labels in SEEDS)] for method, title in TITLES.items()]
+    return markdown(["Labels", *map(str, SEEDS)], rows)
 
 
 def margins(records: Sequence[Record]) -> str:
@@ -122,7 +121,7 @@ def margins(records: Sequence[Record]) -> str:
         )
         return [first[seed] - second[seed] for seed in first if seed in second]
 
-    rows = [[f"With {FEWEST} labels", "Mean", "Each seed", "Mean at the last step"], ["---"] * 4]
+    rows = []
     for pair in COMPARED:
         if kept := gains(pair, "cup_dice"):
             each_seed = ", ".join(f"{gain:+.3f}" for gain in kept)
@@ -135,11 +134,7 @@ def margins(records: Sequence[Record]) -> str:
                     f"{last:+.3f}",
                 ]
             )
-    return _markdown(rows)
-
-
-def _markdown(rows: Sequence[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return markdown([f"With {FEWEST} labels", "Mean", "Each seed", "Mean at the last step"], rows)
 
 
 if __name__ == "__main__":

@@ -5,13 +5,14 @@ Run it again after an interruption, and it goes on from the last epoch.
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 import click
 import svae_runs
-from bundle_runs import train
 from options import data_option
 
 from cupdisc.model import DEFAULT_MODEL, find_model
+from cupdisc.workflows import train
 
 # Each labelled set's share of the batches. The locator needs PALM's atrophy most; the segmenter needs cups.
 LOCATOR_SHARES = {"refuge-zeiss": 0.17, "refuge-canon": 0.23, "drishti/train": 0.13, "palm": 0.47}
@@ -39,7 +40,7 @@ def main(data: Path, name: str, output: Path, install: bool) -> None:
 def train_beal(data: Path, output: Path) -> Path:
     """First the locator, then the segmenter behind it."""
 
-    def sources(shares: dict[str, float]) -> dict[str, object]:
+    def sources(shares: dict[str, float]) -> dict[str, Any]:
         return {
             "dataset_dir": [str(data / name) for name in shares],
             "source_shares": list(shares.values()),

@@ -3,8 +3,11 @@
 from typing import Any
 
 import torch
+from ignite.engine import Events
 from monai.engines import SupervisedTrainer
 from monai.utils import convert_to_tensor
+
+from custom_networks import distributed
 
 
 class StepTrainer(SupervisedTrainer):
@@ -15,8 +18,16 @@ class StepTrainer(SupervisedTrainer):
     """
 
     def __init__(self, *, bf16: bool = False, **trainer: Any) -> None:
+        handlers = trainer.pop("train_handlers", None) or []
         super().__init__(decollate=False, **trainer)
         self.bf16 = bf16
+        # Before the handlers, so that all processes validate and save the same batch statistics.
+        self.add_event_handler(Events.EPOCH_COMPLETED, self._share_statistics)
+        for handler in handlers:
+            handler.attach(self)
+
+    def _share_statistics(self) -> None:
+        distributed.average(self.network.buffers())
 
     def _autocast(self) -> torch.autocast:
         return torch.autocast(self.state.device.type, torch.bfloat16, enabled=self.bf16)
@@ -46,4 +57,5 @@ def descend(optimizer: torch.optim.Optimizer, loss: torch.Tensor, *, keep_graph:
     parameters = [p for group in optimizer.param_groups for p in group["params"] if p.requires_grad]
     optimizer.zero_grad()
     loss.backward(inputs=parameters, retain_graph=keep_graph)
+    distributed.average(parameter.grad for parameter in parameters)
     optimizer.step()

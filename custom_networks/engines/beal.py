@@ -29,7 +29,7 @@ class BealTrainer(StepTrainer):
     A discriminator does not change in between, so its one pass over the target maps serves both.
 
     Args:
-        adversaries: under the keys `boundary` and `entropy`; either may be left out.
+        adversaries: under the keys `boundary` and `entropy`; either may be None or left out.
         target_data_loader: unlabelled crops. Without them, training is supervised.
         adversarial_weight: lambda in Eq. 6.
         warm_up_epochs: epochs on the source alone before the target joins.
@@ -42,7 +42,7 @@ class BealTrainer(StepTrainer):
     def __init__(
         self,
         *,
-        adversaries: dict[str, Adversary],
+        adversaries: dict[str, Adversary | None],
         target_data_loader: Iterable[Sample] | None,
         adversarial_weight: float,
         warm_up_epochs: int = 0,
@@ -50,7 +50,9 @@ class BealTrainer(StepTrainer):
         **trainer: Any,
     ) -> None:
         super().__init__(**trainer)
-        self.adversaries = adversaries if target_data_loader is not None else {}
+        self.adversaries = {
+            name: each for name, each in adversaries.items() if each and target_data_loader is not None
+        }
         self.targets: Iterator[Sample] = chain.from_iterable(repeat(target_data_loader or ()))
         self.adversarial_weight = adversarial_weight
         self.warm_up_epochs = warm_up_epochs

@@ -4,6 +4,7 @@ from typing import Any
 
 import torch
 
+from custom_networks import distributed
 from custom_networks.consistency import Teacher
 from custom_networks.engines.base import StepTrainer, descend
 from custom_networks.losses import VaeLoss
@@ -54,6 +55,10 @@ class SvaeTrainer(StepTrainer):
         self.gvae = gvae
         self.teacher = teacher
         self.warm_up_epochs = warm_up_epochs
+
+    def _share_statistics(self) -> None:
+        super()._share_statistics()
+        distributed.average(self.teacher.buffers() if self.teacher else ())
 
     def _iteration(self, engine: Any, batchdata: Sample) -> dict[str, Any]:
         batches = [batchdata]

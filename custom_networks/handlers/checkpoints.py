@@ -1,5 +1,6 @@
 """Keeping the best weights, and the state to go on from."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,10 @@ from monai.engines import Evaluator
 
 from cupdisc.errors import CupdiscError
 from cupdisc.files import PathLike
+from custom_networks.distributed import in_first_process
 
 LAST_CHECKPOINT = Path("checkpoints", "last.pt")
+KEPT_CHECKPOINT = Path("checkpoints", "kept.pt")
 
 
 class CheckpointHandler:
@@ -24,6 +27,7 @@ class CheckpointHandler:
         evaluator: says which epoch is best. Without one, the latest is.
         resume: start from the last checkpoint, if this stage has saved one.
         last: that checkpoint's path in `output_dir`.
+        keep_epoch: also save this epoch's state as `checkpoints/kept.pt`, for other runs to go on from.
     """
 
     def __init__(
@@ -35,17 +39,20 @@ class CheckpointHandler:
         evaluator: Evaluator | None,
         resume: bool,
         last: PathLike = LAST_CHECKPOINT,
+        keep_epoch: int | None = None,
     ) -> None:
         self.last = Path(output_dir, last)
         self.best = Path(output_dir, "models", f"{name}.pt")
         self.parts = {name: part for name, part in parts.items() if part is not None}
         self.evaluator = evaluator
         self.resume = resume
+        self.kept = Path(output_dir, KEPT_CHECKPOINT)
+        self.keep_epoch = keep_epoch
 
     def attach(self, engine: Engine) -> None:
         if self.resume and self.last.is_file():
             self._load(engine)
-        engine.add_event_handler(Events.EPOCH_COMPLETED, self._save)
+        engine.add_event_handler(Events.EPOCH_COMPLETED, lambda: in_first_process(lambda: self._save(engine)))
 
     def _load(self, engine: Engine) -> None:
         checkpoint = torch.load(self.last, map_location="cpu", weights_only=True)
@@ -72,11 +79,17 @@ class CheckpointHandler:
             weights = self.parts["model"].state_dict()
             _save_whole({name: tensor.cpu().contiguous() for name, tensor in weights.items()}, self.best)
         parts = {name: part.state_dict() for name, part in self.parts.items()}
-        _save_whole({"parts": parts, "trainer": engine.state_dict(), "best": best}, self.last)
+        checkpoint = {"parts": parts, "trainer": engine.state_dict(), "best": best}
+        if engine.state.epoch == self.keep_epoch:
+            _save_whole(checkpoint, self.kept)
+        _save_whole(checkpoint, self.last)
 
 
 def _save_whole(content: dict[str, Any], file: Path) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     partial = file.with_suffix(".partial")
-    torch.save(content, partial)
+    with partial.open("wb") as stream:
+        torch.save(content, stream)
+        stream.flush()
+        os.fsync(stream.fileno())  # or a power cut could leave the new name on an empty file
     partial.replace(file)

@@ -5,6 +5,8 @@ from typing import Any
 from ignite.engine import Engine, Events
 from tqdm import tqdm
 
+from custom_networks.distributed import rank
+
 
 class ProgressHandler:
     """One bar for all epochs, with the time left and, in training, the loss. Drawn only on a terminal."""
@@ -13,6 +15,8 @@ class ProgressHandler:
         self.description = description
 
     def attach(self, engine: Engine) -> None:
+        if rank():
+            return
         engine.add_event_handler(Events.STARTED, self._open)
         engine.add_event_handler(Events.ITERATION_COMPLETED, self._advance)
         engine.add_event_handler(Events.COMPLETED, lambda: self._bar.close())

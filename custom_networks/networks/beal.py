@@ -43,6 +43,7 @@ class BealNet(nn.Module):
     Args:
         encoder_channels: where MobileNetV2 is cut off: 96, 160 or 320.
         dilate_encoder: dilate the stages whose stride was removed, which is slow to train on a CPU.
+        boundary_channels: width of the boundary branch; 0 for none, which is plain DeepLabv3+.
         mask_channels: width of a 3x3 convolution before the mask's 1x1; 0 for none, as in the paper.
         dropout: the rates inside the decoder, and just before each output.
         pretrained: start the encoder from ImageNet weights, which are downloaded once.
@@ -70,32 +71,42 @@ class BealNet(nn.Module):
         )
         self.aspp = Aspp(encoder_channels, aspp_channels, rates=aspp_rates, dropout=inner_dropout)
         self.skip = conv_block(_SKIP_CHANNELS, skip_channels, kernel=1)
-        self.boundary_branch = nn.Sequential(
-            conv_block(shared_channels, boundary_channels),
-            nn.Dropout(inner_dropout),
-            conv_block(boundary_channels, boundary_channels),
-            nn.Dropout(output_dropout),
-            nn.Conv2d(boundary_channels, 1, 1),
+        self.boundary_branch = (
+            nn.Sequential(
+                conv_block(shared_channels, boundary_channels),
+                nn.Dropout(inner_dropout),
+                conv_block(boundary_channels, boundary_channels),
+                nn.Dropout(output_dropout),
+                nn.Conv2d(boundary_channels, 1, 1),
+            )
+            if boundary_channels
+            else None
         )
+        joined_channels = shared_channels + bool(boundary_channels)
         self.mask_branch = nn.Sequential(
-            conv_block(shared_channels + 1, mask_channels)
+            conv_block(joined_channels, mask_channels)
             if mask_channels
-            else nn.Sequential(nn.BatchNorm2d(shared_channels + 1), nn.ReLU(inplace=True)),
+            else nn.Sequential(nn.BatchNorm2d(joined_channels), nn.ReLU(inplace=True)),
             nn.Dropout(output_dropout),
-            nn.Conv2d(mask_channels or shared_channels + 1, 2, 1),
+            nn.Conv2d(mask_channels or joined_channels, 2, 1),
         )
 
     def forward(self, image: torch.Tensor) -> torch.Tensor:
         return resize_like(self._branches(image)[0], image)
 
     def masks_and_boundary(self, image: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """The logits of both branches, for training. MONAI's tools need `forward` to give one tensor."""
+        """The logits of both branches, for training. MONAI's tools need `forward` to give one tensor.
+
+        Without a boundary branch, the boundary's logits are zero.
+        """
         masks, boundary = self._branches(image)
         return resize_like(masks, image), resize_like(boundary, image)
 
     def _branches(self, image: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         shallow, deep = self.encoder(self.standardise(image))
         shared = torch.cat([resize_like(self.aspp(deep), shallow), self.skip(shallow)], dim=1)
+        if self.boundary_branch is None:
+            return self.mask_branch(shared), torch.zeros_like(shared[:, :1])
         boundary = self.boundary_branch(shared)
         # Torch takes a one-channel map for channels-first, and would convert all the features to match.
         joined = torch.cat([shared.permute(0, 2, 3, 1), boundary.permute(0, 2, 3, 1)], dim=3).permute(

@@ -19,7 +19,11 @@ _MOST_THREADS = 8  # more would only wait for the interpreter's lock, each with 
 
 
 def segment_all(
-    model: Model, photos: Mapping[str, Path], finish: Callable[[str, Outcome], Finished]
+    model: Model,
+    photos: Mapping[str, Path],
+    finish: Callable[[str, Outcome], Finished],
+    *,
+    progress: bool = True,
 ) -> Iterator[Finished]:
     """Yield `finish(name, outcome)` for each photo, in order, with a progress bar on a terminal.
 
@@ -33,7 +37,8 @@ def segment_all(
             outcome = Failure(str(error))
         return finish(name, outcome)
 
-    yield from tqdm(_map_in_threads(work, list(photos)), total=len(photos), unit="photo", disable=None)
+    finished = _map_in_threads(work, list(photos))
+    yield from tqdm(finished, total=len(photos), unit="photo", disable=None) if progress else finished
 
 
 def _map_in_threads(work: Callable[[str], Finished], names: list[str]) -> Iterator[Finished]:

@@ -1,14 +1,16 @@
 """Labelled folders: which mask belongs to which photo, and which split a photo is in."""
 
-import csv
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from cupdisc.errors import CupdiscError
+from cupdisc.errors import CupdiscError, PhotoError
 from cupdisc.files import PathLike, as_paths, find_photos, images_in
+from cupdisc.labels import read_label
+from cupdisc.photo import Photo
+from cupdisc.tables import read_column
 
 SPLITS = ("train", "val", "test")
 
@@ -29,14 +31,8 @@ class Splits:
 
     def __init__(self, file: PathLike) -> None:
         self.file = Path(file)
-        try:
-            with self.file.open(newline="", encoding="utf-8-sig") as lines:
-                rows = [row for row in csv.DictReader(lines, restval="") if any(row.values())]
-            self._splits = {(self.file.parent / row["file"].strip()).resolve(): row["split"] for row in rows}
-        except (OSError, UnicodeDecodeError) as error:
-            raise CupdiscError(f"{file} cannot be read: {error}") from None
-        except KeyError:
-            raise CupdiscError(f"{file} must start with the comma-separated columns file and split") from None
+        splits = read_column(self.file, "split")
+        self._splits = {(self.file.parent / name).resolve(): split for name, split in splits.items()}
 
     def choose(self, items: Sequence[Item], split: str, *, photo_of: Callable[[Item], Path]) -> list[Item]:
         """The items whose photo is in a split. There must be some."""
@@ -46,7 +42,7 @@ class Splits:
         return chosen
 
     def _split_of(self, photo: Path) -> str:
-        split = self._splits.get(photo.resolve(), "").strip().lower()
+        split = self._splits.get(photo.resolve(), "").lower()
         if split not in SPLITS:
             raise CupdiscError(f"{self.file} does not put {photo} in train, val or test")
         return split
@@ -68,6 +64,18 @@ def find_cases(labelled: PathLike) -> list[Case]:
     if unmatched:
         raise CupdiscError(f"in {folder}, these photos do not have exactly one mask: {', '.join(unmatched)}")
     return cases
+
+
+def check_cases(cases: Sequence[Case]) -> None:
+    """Read every photo and mask, and report all that are wrong together."""
+    problems = []
+    for case in cases:
+        try:
+            read_label(case.labels, Photo(case.photo).shape)
+        except CupdiscError as error:
+            problems.append(f"{case.photo}: {error}" if isinstance(error, PhotoError) else str(error))
+    if problems:
+        raise CupdiscError("these files cannot be trained on:\n" + "\n".join(problems))
 
 
 def _match_masks(photos: dict[str, Path], folder: Path) -> list[Case]:

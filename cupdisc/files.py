@@ -63,3 +63,8 @@ def find_photos(paths: Paths) -> dict[str, Path]:
         photos += found
     root = os.path.commonpath([path if path.is_dir() else path.parent for path in given])
     return {photo.relative_to(root).as_posix(): photo for photo in photos}
+
+
+def camera_photos(path: Path) -> dict[str, Path]:
+    """As `find_photos`; of a labelled folder only `images/`, so that no mask is taken for a photo."""
+    return find_photos(path / "images" if (path / "images").is_dir() else path)

@@ -20,10 +20,10 @@ SHIPPED = _PACKAGE / "bundles" if (_PACKAGE / "bundles").is_dir() else _PACKAGE.
 
 
 class Model:
-    """Threads may share one."""
+    """Threads may share one. `settings` take the place of the folder's own."""
 
-    def __init__(self, folder: Path) -> None:
-        self.settings = Settings.read(folder)
+    def __init__(self, folder: Path, settings: Settings | None = None) -> None:
+        self.settings = settings or Settings.read(folder)
         self.locator = Locator.of_bundle(folder)
         self.disc_model = DiscModel.of_bundle(folder)
         self.network: Network = OnnxNetwork(folder / "models" / "model.onnx")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import quote
 
 import cv2
@@ -38,22 +39,28 @@ def save_card(results: ResultFolder, name: str, outcome: Outcome) -> Card:
         return Card(row)
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_bytes(encode(outcome.crop, "JPEG"))
-    disc, cup = map(_svg_points, outlines_on_crop(outcome.outlines, outcome.window, _VIEW_BOX))
-    return Card(row, quote(os.fsencode(preview)), disc, cup)
+    return Card(row, quote(os.fsencode(preview)), *svg_outlines(outcome))
 
 
 def write_report(results: ResultFolder, cards: Sequence[Card]) -> None:
+    summary = describe(card.row["status"] for card in cards)
+    write_page(results.folder / REPORT, "report.html", cards=cards, summary=summary)
+
+
+def write_page(file: Path, template: str, **values: object) -> None:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("cupdisc"), autoescape=True, trim_blocks=True
     )
-    page = environment.get_template("report.html").stream(
-        cards=cards,
-        summary=describe(card.row["status"] for card in cards),
-        view_box=_VIEW_BOX,
-        disc_colour=DISC_COLOUR,
-        cup_colour=CUP_COLOUR,
+    page = environment.get_template(template).stream(
+        view_box=_VIEW_BOX, disc_colour=DISC_COLOUR, cup_colour=CUP_COLOUR, **values
     )
-    page.dump(str(results.folder / REPORT), encoding="utf-8", errors="backslashreplace")
+    page.dump(str(file), encoding="utf-8", errors="backslashreplace")
+
+
+def svg_outlines(result: Segmentation) -> tuple[str, str]:
+    """The disc's and the cup's outline on the crop, as the points of SVG polygons."""
+    disc, cup = map(_svg_points, outlines_on_crop(result.outlines, result.window, _VIEW_BOX))
+    return disc, cup
 
 
 def _svg_points(ring: np.ndarray) -> str:

@@ -6,7 +6,21 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from cupdisc.errors import CupdiscError
+
 Row = Mapping[str, object]
+
+
+def read_column(file: Path, column: str) -> dict[str, str]:
+    """A column's values by those of the column `file`, without the spaces around either."""
+    try:
+        with file.open(newline="", encoding="utf-8-sig") as lines:
+            rows = [row for row in csv.DictReader(lines, restval="") if any(row.values())]
+        return {row["file"].strip(): row[column].strip() for row in rows}
+    except (OSError, UnicodeDecodeError) as error:
+        raise CupdiscError(f"{file} cannot be read: {error}") from None
+    except KeyError:
+        raise CupdiscError(f"{file} must start with the comma-separated columns file and {column}") from None
 
 
 @contextmanager

@@ -5,9 +5,9 @@ import random
 from collections.abc import Sequence
 from itertools import chain
 
-from cupdisc.cases import Splits, find_cases
+from cupdisc.cases import Case, Splits, find_cases
 from cupdisc.errors import CupdiscError
-from cupdisc.files import PathLike, Paths, as_paths, find_photos
+from cupdisc.files import PathLike, Paths, as_paths, camera_photos, find_photos
 from cupdisc.labels import read_label
 from cupdisc.outlines import CUP
 from custom_networks.transforms.sample import Sample
@@ -38,12 +38,16 @@ def labelled_list(dataset_dir: Paths | None) -> list[Sample]:
     ]
 
 
+def case_list(cases: Sequence[Case]) -> list[Sample]:
+    return [{"name": case.name, "image": case.photo, "truth": case.labels} for case in cases]
+
+
 def unlabelled_list(target_dir: Paths | None, *, splits: PathLike | None) -> list[Sample]:
     """The photos of folders, or of their `images/` if any; with `splits`, only those in `train`."""
     samples = [
         {"image": photo, "folder": index}
         for index, folder in enumerate(as_paths(target_dir or []))
-        for photo in find_photos(folder / "images" if (folder / "images").is_dir() else folder).values()
+        for photo in camera_photos(folder).values()
     ]
     return in_split(samples, "train", splits) if samples else []
 

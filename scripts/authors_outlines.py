@@ -29,7 +29,9 @@ class AuthorsModel(Model):
         crop = crop_disc(Photo(photo), self.locator, self.settings)
         rows, columns = crop.window.slices(crop.photo_shape)
         disc, cup = (
-            clean(uncrop(logits, crop.window, rows, columns, outside=FAR_OUTSIDE) > np.log(level / (1 - level)))
+            clean(
+                uncrop(logits, crop.window, rows, columns, outside=FAR_OUTSIDE) > np.log(level / (1 - level))
+            )
             for logits, level in zip(self.network(crop.pixels), self.thresholds, strict=True)
         )
         # The authors score the cup by itself, wherever it lies. Here the disc grows to hold it.

@@ -17,6 +17,7 @@ from cupdisc.settings import Settings
 
 BUNDLE = find_model(DEFAULT_MODEL)
 SETTINGS = Settings.read(BUNDLE)
+SMALL = {"crop_size": 64, "locator_size": 64, "network": SETTINGS.network | {"encoder_channels": 96}}
 SVAE_BUNDLE = find_model("svae_cup_seg")
 SVAE_SETTINGS = Settings.read(SVAE_BUNDLE)
 

@@ -25,12 +25,14 @@ class BoundaryTruth(Transform):
         # Across a step, Sobel's response sums to 8 and has a variance of its own of 1/4.
         peak = 8 / np.sqrt(2 * np.pi * (sigma**2 + 0.25))
         edges = [
-            cv2.GaussianBlur(
-                cv2.magnitude(*(cv2.Sobel(mask, -1, *axis) for axis in ((1, 0), (0, 1)))), (0, 0), sigma
-            )
-            for mask in np.asarray(data, np.float32)
+            cv2.GaussianBlur(_sobel_magnitude(mask), (0, 0), sigma) for mask in np.asarray(data, np.float32)
         ]
         return torch.from_numpy(np.max(edges, axis=0, keepdims=True)).div(peak).clamp(max=1)
+
+
+def _sobel_magnitude(mask: np.ndarray) -> np.ndarray:
+    # cv2.magnitude rounds by where its arrays lie in memory, so that a seed would not repeat a run.
+    return np.sqrt(cv2.Sobel(mask, -1, 1, 0) ** 2 + cv2.Sobel(mask, -1, 0, 1) ** 2)
 
 
 class BoundaryTruthd(Transform):

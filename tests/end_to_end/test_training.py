@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-from generated import BUNDLE, SETTINGS, colour_locator, dice, eye_mask, finish, labelled_folder, paint
+from generated import BUNDLE, SETTINGS, SMALL, colour_locator, dice, eye_mask, finish, labelled_folder, paint
 from ignite.engine import Events
 from monai.bundle import create_workflow
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -14,8 +14,6 @@ from cupdisc.model import Model
 from cupdisc.photo import Photo
 from cupdisc.settings import Settings
 from custom_networks.model_folder import start_model_folder
-
-SMALL = {"crop_size": 64, "locator_size": 64, "network": SETTINGS.network | {"encoder_channels": 96}}
 
 
 @pytest.fixture(scope="module")

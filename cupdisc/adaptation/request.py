@@ -1,0 +1,84 @@
+"""What to adapt to, checked before anything slow starts."""
+
+import hashlib
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from cupdisc.adaptation.patients import PATIENTS_FILE, group_by_patient
+from cupdisc.cases import Case, check_cases, find_cases
+from cupdisc.errors import CupdiscError
+from cupdisc.files import PathLike, camera_photos
+from cupdisc.model import DEFAULT_MODEL, find_model
+from cupdisc.settings import SETTINGS_FILE, Settings
+
+LEAST_OUTLINED = 5
+MOST_PHOTOS = 500  # a run draws too few batches to gain from more, and holds them all in memory
+
+
+@dataclass(frozen=True)
+class Request:
+    """
+    Attributes:
+        start: the model folder to start from.
+        photos: the new camera's, by name.
+        source: another camera's labelled photos, for BEAL.
+        patients: the clinic's own outlined photos, in a list for each patient.
+        steps: training steps on `photos`; None for the default.
+    """
+
+    start: Path
+    photos: dict[str, Path]
+    source: Sequence[Case] = ()
+    patients: Sequence[Sequence[Case]] = ()
+    steps: int | None = None
+    seed: int = 0
+
+    @property
+    def outlined(self) -> list[Case]:
+        return [case for patient in self.patients for case in patient]
+
+    def files(self) -> list[Path]:
+        """Every file that decides the result."""
+        model = [self.start / SETTINGS_FILE, *sorted(self.start.glob("models/*"))]
+        cases = [file for case in (*self.source, *self.outlined) for file in (case.photo, *case.labels)]
+        return [*model, *self.photos.values(), *cases]
+
+    def fingerprint(self) -> str:
+        """Changes with any option or file."""
+        versions = [(file.stat().st_size, file.stat().st_mtime_ns) for file in self.files()]
+        return hashlib.sha256(repr((self, versions)).encode()).hexdigest()
+
+
+def read_request(
+    photos: Path,
+    *,
+    model: PathLike = DEFAULT_MODEL,
+    source: Path | None = None,
+    labelled: Path | None = None,
+    patients: Path | None = None,
+    steps: int | None = None,
+    seed: int = 0,
+) -> Request:
+    start = find_model(model)
+    if Settings.read(start).disc_model is not None:
+        raise CupdiscError(
+            f"{model} outlines only the cup, and cannot be adapted. Start from {DEFAULT_MODEL}, "
+            "or train it on your outlines with its own configs/train.json"
+        )
+    if not (start / "models/model.pt").is_file():
+        raise CupdiscError(f"{start} has no models/model.pt, the weights that training starts from")
+    found = camera_photos(photos)
+    chosen = sorted(random.Random(seed).sample(list(found), min(len(found), MOST_PHOTOS)))
+    source_cases = find_cases(source) if source else []
+    outlined = find_cases(labelled) if labelled else []
+    if labelled and len(outlined) < LEAST_OUTLINED:
+        raise CupdiscError(
+            f"--labelled needs at least {LEAST_OUTLINED} outlined photos, and {labelled} has {len(outlined)}"
+        )
+    if labelled and not patients and (labelled / PATIENTS_FILE).is_file():
+        patients = labelled / PATIENTS_FILE
+    groups = group_by_patient(outlined, patients)
+    check_cases([*source_cases, *outlined])
+    return Request(start, {name: found[name] for name in chosen}, source_cases, groups, steps, seed)

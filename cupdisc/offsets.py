@@ -18,7 +18,7 @@ def apply_offsets(logits: np.ndarray, offsets: Sequence[float], threshold: float
     """Scale the (disc, cup) logits, each about its region's centre, to move its mean radius by its offset."""
     if not any(offsets):
         return logits
-    regions = [one_piece(channel > math.log(threshold / (1 - threshold))) for channel in logits]
+    regions = _regions(logits, threshold)
     diameter = 2 * _radius(regions[0])
     moved = logits.copy()
     for channel, region, offset in zip(moved, regions, offsets, strict=True):
@@ -28,6 +28,11 @@ def apply_offsets(logits: np.ndarray, offsets: Sequence[float], threshold: float
             matrix = cv2.getRotationMatrix2D((x, y), 0, factor)
             channel[:] = cv2.warpAffine(channel, matrix, channel.shape[::-1], borderValue=(FAR_OUTSIDE,))
     return moved
+
+
+def mean_radii(logits: np.ndarray, threshold: float) -> list[float]:
+    """For each channel, the radius of a circle as large as its region."""
+    return [_radius(region) for region in _regions(logits, threshold)]
 
 
 def offsets_between(found: Outlines, truth: Outlines) -> tuple[float, float]:
@@ -45,6 +50,10 @@ def fit_offset(measured: np.ndarray) -> float:
         return 0.0
     chance = measured.var(ddof=1) / len(measured) / measured.mean() ** 2
     return float(measured.mean() * max(1 - chance, 0))
+
+
+def _regions(logits: np.ndarray, threshold: float) -> list[np.ndarray]:
+    return [one_piece(channel > math.log(threshold / (1 - threshold))) for channel in logits]
 
 
 def _radius(region: np.ndarray) -> float:

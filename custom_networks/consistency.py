@@ -1,6 +1,7 @@
 """Consistency on unlabelled photos: what a network sees in a plain crop, it must see in a disturbed one."""
 
-import numpy as np
+from collections.abc import Sequence
+
 import torch
 from monai.data import Dataset
 from torch import nn
@@ -37,20 +38,30 @@ class Teacher(AveragedModel):
 
     def labelled_batch(self) -> Sample:
         """Random photos, labelled on their plain crops, and then augmented as photos with true labels are."""
-        samples = [self.patches[index] for index in torch.randint(len(self.patches), (self.batch_size,))]
-        size = self.settings.crop_size
-        windows = [sample["disc"].widened(self.settings.crop_scale) for sample in samples]
-        crops = [sample["image"].crop(window, size) for sample, window in zip(samples, windows, strict=True)]
+        indices = torch.randint(len(self.patches), (self.batch_size,)).tolist()
+        labels = (255 * (_SHARPENING * self._logits(indices)).sigmoid()).round().byte().permute(0, 2, 3, 1)
         views = [
-            self.augment({**sample, "label": Patch.of(window, label, Window.around(label.shape))})
-            for sample, window, label in zip(samples, windows, self._label(crops), strict=True)
+            self.augment(
+                {
+                    **self.patches[index],
+                    "label": Patch.of(self._window(index), label, Window.around(label.shape)),
+                }
+            )
+            for index, label in zip(indices, labels.numpy(), strict=True)
         ]
-        return {key: torch.stack([view[key] for view in views]) for key in ("image", "label")}
+        return {key: torch.stack([view[key] for view in views]) for key in views[0]}
 
     @torch.no_grad()
-    def _label(self, crops: list[np.ndarray]) -> np.ndarray:
-        """Each crop's cup as (size, size, 1) bytes, from the mean over the crop and its mirror image."""
-        images = batch_of(crops).to(next(self.module.parameters()).device, memory_format=torch.channels_last)
+    def _logits(self, indices: Sequence[int]) -> torch.Tensor:
+        """The mean over each photo's crop and its mirror image."""
+        images = self._plain_crops(indices)
         plain, mirrored = self.module.eval()(torch.cat([images, images.flip(3)])).chunk(2)
-        probability = (_SHARPENING * (plain + mirrored.flip(3)) / 2).sigmoid()
-        return (255 * probability).round().byte().permute(0, 2, 3, 1).cpu().numpy()
+        return ((plain + mirrored.flip(3)) / 2).cpu().contiguous()
+
+    def _plain_crops(self, indices: Sequence[int]) -> torch.Tensor:
+        size = self.settings.crop_size
+        crops = batch_of(self.patches[index]["image"].crop(self._window(index), size) for index in indices)
+        return crops.to(next(self.module.parameters()).device, memory_format=torch.channels_last)
+
+    def _window(self, index: int) -> Window:
+        return self.patches[index]["disc"].widened(self.settings.crop_scale)

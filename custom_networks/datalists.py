@@ -107,3 +107,9 @@ def unlabelled_pool(unlabelled_dir: Paths | None, *, splits: PathLike | None) ->
             "or add the overlay plain.json to train on the labels alone"
         )
     return unlabelled_list(unlabelled_dir, splits=splits)
+
+
+def photos_to_adapt_to(target_dir: Paths | None, *, splits: PathLike | None) -> list[Sample]:
+    if not target_dir:
+        raise CupdiscError("there are no photos to adapt to: give their folder with --target_dir")
+    return unlabelled_list(target_dir, splits=splits)

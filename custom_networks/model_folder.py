@@ -12,7 +12,7 @@ from cupdisc.errors import CupdiscError
 from cupdisc.files import PathLike
 from cupdisc.settings import Settings
 from custom_networks.distributed import in_first_process
-from custom_networks.handlers.checkpoints import LAST_CHECKPOINT
+from custom_networks.handlers.checkpoints import LAST_CHECKPOINT, save_weights
 
 _CARD = """# A model trained with cupdisc
 
@@ -43,7 +43,7 @@ def start_model_folder(
     if resuming:
         if not has_checkpoint(folder):
             raise CupdiscError(f"there is no checkpoint in {folder} to resume from")
-        if Settings.read(folder) != settings:
+        if Settings.read(folder).without_offsets() != settings.without_offsets():
             raise CupdiscError(f"the run in {folder} has other settings; resume it with the same configs")
         return folder
     in_first_process(lambda: _copy_bundle(source, folder, settings, name, without))
@@ -90,6 +90,16 @@ def find_gvae(folder: PathLike, settings: Settings) -> Path:
     return weights
 
 
+def with_weights(network: nn.Module, weights: PathLike) -> nn.Module:
+    network.load_state_dict(torch.load(weights, map_location="cpu", weights_only=True))
+    return network
+
+
+def replace_model(folder: Path, *, network: nn.Module, settings: Settings) -> None:
+    in_first_process(lambda: save_weights(network, folder / "models" / "model.pt"))
+    in_first_process(lambda: settings.write(folder))
+
+
 def copy_gvae(weights: Path, folder: Path) -> None:
     in_first_process(lambda: (folder / "models" / "gvae.pt").write_bytes(weights.read_bytes()))
 
@@ -101,8 +111,7 @@ def export_onnx(*, network: nn.Module, weights: PathLike, size: int) -> None:
 
 def _export(network: nn.Module, weights: Path, size: int) -> None:
     partial = weights.with_suffix(".partial")
-    network.load_state_dict(torch.load(weights, map_location="cpu", weights_only=True))
-    network = network.cpu().eval()
+    network = with_weights(network, weights).cpu().eval()
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         # The tracing exporter, since the newer one takes ten times as long and records source paths.
         torch.onnx.export(

@@ -66,6 +66,10 @@ class Study:
     overlays: Sequence[str] = ()
     overrides: dict[str, object] = field(default_factory=dict)
 
+    @property
+    def source(self) -> Camera:
+        return Camera(SOURCE, self.data / SOURCE, self.data / SOURCE, self.data / "splits.csv")
+
     def locator(self) -> Path:
         """A bundle whose locator has seen no label of a target."""
         folder = self.output / "locator"
@@ -85,7 +89,7 @@ class Study:
         return self._train(["supervised"], folder, seed=seed, target_dir=target.folder, splits=target.splits)
 
     def adapted(self, method: str, target: Camera, seed: int, **overrides: object) -> Path:
-        """The model of `bal`, `eal` or `beal`; with `overrides`, of a variant such as `beal+more`."""
+        """The model of `bal`, `eal` or `beal`; with `overrides` and another name, of a variant of BEAL."""
         folder = self.output / f"{method}-{target.name}-{seed}"
         if self._setting("warm_up_epochs") and not has_checkpoint(folder):
             # Until the target joins, the run would only repeat the baseline's steps.
@@ -138,10 +142,9 @@ class Study:
 
     def _splits_for_adapting(self, target: Camera) -> Path:
         """The splits, with the target's `val` photos in `train`: no label of theirs is read."""
-        source = Camera(SOURCE, self.data / SOURCE, self.data / SOURCE, self.data / "splits.csv")
         parts = {
-            "train": [*source.cases("train"), *target.cases("train", "val")],
-            "val": source.cases("val"),
+            "train": [*self.source.cases("train"), *target.cases("train", "val")],
+            "val": self.source.cases("val"),
             "test": target.cases("test"),
         }
         file = self.output / f"splits-{target.name}.csv"

@@ -17,7 +17,6 @@ from cupdisc.model import Model
 from cupdisc.outlines import CUP
 
 _FOLDS = 5
-_MOST_STEPS_A_PHOTO = 10
 
 _CARD = """# A model adapted with cupdisc
 
@@ -47,10 +46,9 @@ def adapt(request: Request, destination: Destination, *, say: Callable[[str], No
         say("Going on from an interrupted run.")
 
     config = "adapt" if request.source else "self_train"
-    usual_steps = min(default_steps(config), _MOST_STEPS_A_PHOTO * len(photos))
-    steps = usual_steps if request.steps is None else request.steps
+    steps = default_steps(config, len(photos)) if request.steps is None else request.steps
     folds = make_folds(request.patients, _FOLDS, request.seed)
-    tuning_steps = default_steps("fine_tune") if _shows_cups(request.outlined) else 0
+    tuning_steps = default_steps("fine_tune", len(request.outlined)) if _shows_cups(request.outlined) else 0
     plan = [(config, steps), *[("fine_tune", tuning_steps)] * (len(folds) + 1)]
 
     chosen, summary = Candidate.of(request.start), []

@@ -77,6 +77,8 @@ def read_request(
         raise CupdiscError(
             f"--labelled needs at least {LEAST_OUTLINED} outlined photos, and {labelled} has {len(outlined)}"
         )
+    if {case.photo.resolve() for case in source_cases} & {case.photo.resolve() for case in outlined}:
+        raise CupdiscError("--source and --labelled share photos, which cross-validation could not hold out")
     if labelled and not patients and (labelled / PATIENTS_FILE).is_file():
         patients = labelled / PATIENTS_FILE
     groups = group_by_patient(outlined, patients)

@@ -13,13 +13,15 @@ from cupdisc.model import DEFAULT_MODEL, SHIPPED
 from cupdisc.workflows import config_value, quiet, train
 
 _BUNDLE = SHIPPED / DEFAULT_MODEL
+_MOST_STEPS_A_PHOTO = 8
 _SECONDS_BETWEEN_LINES = 20  # in a log file; a terminal's bar is redrawn at once
 # A step's time on a CPU, relative to the others, so that the time left holds from one run to the next.
-_STEP_COSTS = {"adapt": 1.6, "self_train": 1.0, "fine_tune": 0.5}
+_STEP_COSTS = {"adapt": 1.7, "self_train": 1.0, "fine_tune": 0.6}
 
 
-def default_steps(config: str) -> int:
-    return config_value(_BUNDLE, _configs(config), "steps")
+def default_steps(config: str, photos: int) -> int:
+    """An overlay's steps, or fewer where there are few photos to learn from."""
+    return min(config_value(_BUNDLE, _configs(config), "steps"), _MOST_STEPS_A_PHOTO * photos)
 
 
 class Runs:

@@ -34,6 +34,7 @@ class BealTrainer(StepTrainer):
         adversarial_weight: lambda in Eq. 6.
         warm_up_epochs: epochs on the source alone before the target joins.
         separate_passes: give each domain its own batch statistics, as the paper's authors do.
+        frozen_statistics: keep the batch statistics that the network came with, and use no dropout.
         trainer: arguments of `StepTrainer`, with a `SourceLoss` as the `loss_function`.
     """
 
@@ -47,6 +48,7 @@ class BealTrainer(StepTrainer):
         adversarial_weight: float,
         warm_up_epochs: int = 0,
         separate_passes: bool = True,
+        frozen_statistics: bool = False,
         **trainer: Any,
     ) -> None:
         super().__init__(**trainer)
@@ -57,6 +59,7 @@ class BealTrainer(StepTrainer):
         self.adversarial_weight = adversarial_weight
         self.warm_up_epochs = warm_up_epochs
         self.separate_passes = separate_passes
+        self.frozen_statistics = frozen_statistics
 
     def _iteration(self, engine: Any, batchdata: Sample) -> dict[str, Any]:
         adversaries = self.adversaries if self.state.epoch > self.warm_up_epochs else {}
@@ -64,7 +67,7 @@ class BealTrainer(StepTrainer):
         if adversaries:
             images["target"] = self._on_device(next(self.targets)["image"])
 
-        self.network.train()
+        self.network.train(not self.frozen_statistics)
         logits = self._segment(images)
         maps = {domain: _maps(*outputs) for domain, outputs in logits.items()}
         truth = (self._on_device(batchdata[key]) for key in ("label", "boundary"))

@@ -76,13 +76,16 @@ class CheckpointHandler:
         state = self.evaluator.state if self.evaluator else None
         best = (state.best_metric, state.best_metric_epoch) if state else (-1, -1)
         if best[1] in (engine.state.epoch, -1):  # -1 until the first validation
-            weights = self.parts["model"].state_dict()
-            _save_whole({name: tensor.cpu().contiguous() for name, tensor in weights.items()}, self.best)
+            save_weights(self.parts["model"], self.best)
         parts = {name: part.state_dict() for name, part in self.parts.items()}
         checkpoint = {"parts": parts, "trainer": engine.state_dict(), "best": best}
         if engine.state.epoch == self.keep_epoch:
             _save_whole(checkpoint, self.kept)
         _save_whole(checkpoint, self.last)
+
+
+def save_weights(network: torch.nn.Module, file: Path) -> None:
+    _save_whole({name: tensor.cpu().contiguous() for name, tensor in network.state_dict().items()}, file)
 
 
 def _save_whole(content: dict[str, Any], file: Path) -> None:

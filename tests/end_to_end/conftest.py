@@ -1,7 +1,9 @@
 import cv2
 import numpy as np
 import pytest
-from generated import save
+from generated import BUNDLE, SMALL, colour_locator, labelled_folder, save
+
+from cupdisc.workflows import train
 
 
 @pytest.fixture(scope="session")
@@ -14,3 +16,22 @@ def photos(tmp_path_factory, retina):
     save(cv2.resize(retina[:, ::-1], None, fx=1.7, fy=1.7), folder / "more/d.JPG", quality=92)
     save(retina[300:590, 60:400], folder / "more/e.png")
     return folder
+
+
+@pytest.fixture(scope="session")
+def eyes(tmp_path_factory):
+    return labelled_folder(tmp_path_factory.mktemp("eyes"), 24)
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory, eyes):
+    """A small BEAL model that has learned painted eyes from random weights."""
+    output = tmp_path_factory.mktemp("model")
+    options = {
+        "pretrained": False,
+        "settings_changes": SMALL,
+        "locator": colour_locator(),
+        "learning_rate": 0.01,
+    }
+    train(BUNDLE, ["train"], output, dataset_dir=eyes, target_dir=eyes, epochs=3, epoch_length=50, **options)
+    return output

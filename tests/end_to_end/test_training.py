@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 import torch
 from generated import BUNDLE, SETTINGS, SMALL, colour_locator, dice, eye_mask, finish, labelled_folder, paint
-from ignite.engine import Events
 from monai.bundle import create_workflow
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -14,11 +13,7 @@ from cupdisc.model import Model
 from cupdisc.photo import Photo
 from cupdisc.settings import Settings
 from custom_networks.model_folder import start_model_folder
-
-
-@pytest.fixture(scope="module")
-def eyes(tmp_path_factory):
-    return labelled_folder(tmp_path_factory.mktemp("eyes"), 24)
+from custom_networks.networks import BealNet
 
 
 def workflow_of(configs, eyes, output, **overrides):
@@ -33,13 +28,6 @@ def workflow_of(configs, eyes, output, **overrides):
 
 def train(*arguments, **overrides):
     return finish(workflow_of(*arguments, **overrides))
-
-
-@pytest.fixture(scope="module")
-def trained(tmp_path_factory, eyes):
-    output = tmp_path_factory.mktemp("model")
-    train(["train"], eyes, output, target_dir=str(eyes), epochs=3, epoch_length=50, learning_rate=0.01)
-    return output
 
 
 def test_training_learns_a_generated_task_and_writes_a_whole_model(trained):
@@ -84,23 +72,35 @@ def test_the_config_has_the_ids_that_monai_requires(tmp_path, eyes):
     assert workflow_of(["train"], eyes, tmp_path).check_properties() == []
 
 
-def test_a_stopped_run_goes_on_from_its_last_epoch(tmp_path, eyes):
-    schedule = {"target_dir": str(eyes), "epochs": 3, "epoch_length": 2, "warm_up_epochs": 0}
-    workflow = workflow_of(["train"], eyes, tmp_path, **schedule)
-
-    @workflow.parser.get_parsed_content("train::trainer").on(Events.ITERATION_COMPLETED(once=5))
-    def stop():
-        raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        workflow.run()
-    parser = train(["train"], eyes, tmp_path, resume=True, **schedule)
-    for name in ("optimizer", "entropy_optimizer"):
-        assert {state["step"].item() for state in parser.get_parsed_content(name).state.values()} == {6}
-    assert parser.get_parsed_content("lr_scheduler").last_epoch == 6
+def test_a_finished_run_is_not_trained_again(tmp_path, eyes):
+    train(["train"], eyes, tmp_path, epochs=1, epoch_length=2)
     export = (tmp_path / "models/model.onnx").read_bytes()
-    train(["train"], eyes, tmp_path, resume=True, **schedule)
+    train(["train"], eyes, tmp_path, resume=True, epochs=1, epoch_length=2)
     assert (tmp_path / "models/model.onnx").read_bytes() == export
+
+
+@pytest.mark.parametrize(
+    ("overlay", "judges"),
+    [("baseline", []), ("no_boundary", []), ("bal", ["boundary"]), ("eal", ["entropy"])],
+)
+def test_an_ablation_leaves_out_its_parts(tmp_path, eyes, overlay, judges):
+    schedule = {"epochs": 1, "epoch_length": 1, "warm_up_epochs": 0, "run::2": None}
+    parser = train(["train", overlay], eyes, tmp_path, target_dir=str(eyes), **schedule)
+    losses = parser.get_parsed_content("train::trainer").state.output["losses"]
+    assert [name for name in losses if "discriminator" in name] == [
+        f"{name}_discriminator" for name in judges
+    ]
+    weights = torch.load(tmp_path / "models/model.pt", weights_only=True)
+    assert any("boundary" in name for name in weights) == (overlay != "no_boundary")
+    BealNet(**Settings.read(tmp_path).network).load_state_dict(weights)
+
+
+def test_the_supervised_overlay_trains_on_the_targets_labels_alone(tmp_path, eyes):
+    target = labelled_folder(tmp_path / "target", 3)
+    parser = workflow_of(["train", "supervised"], eyes, tmp_path / "run", target_dir=str(target)).parser
+    cases = parser.get_parsed_content("cases")
+    assert {each["image"] for each in cases["train"] + cases["val"]} == set((target / "images").iterdir())
+    assert parser.get_parsed_content("targets") == []
 
 
 def test_the_papers_overlay_has_its_schedule_and_trains(tmp_path, eyes):

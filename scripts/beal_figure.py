@@ -41,7 +41,7 @@ def draw_maps(models: Mapping[str, Path], cases: Sequence[Case], file: Path) -> 
             outlines.imshow(result.picture(size))
             # -p log p peaks at 1/e
             for axis, values in zip(heat_maps, [*boundary, *entropy_map(masks) * math.e], strict=True):
-                axis.imshow(values, cmap="inferno", vmin=0, vmax=1)
+                axis.imshow(values.numpy(), cmap="inferno", vmin=0, vmax=1)
         for offset, name in enumerate(["outlines", "boundary", "disc entropy", "cup entropy"]):
             axes[0, 1 + 4 * index + offset].set_title(f"{title}\n{name}", fontsize=10)
     axes[0, 0].set_title("Truth", fontsize=10)

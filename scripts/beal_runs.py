@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+import torch
 from records import Record, has_record, write_record
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -14,7 +15,7 @@ from cupdisc.jobs import evaluate_cases
 from cupdisc.model import DEFAULT_MODEL, Model, find_model
 from cupdisc.tables import write_table
 from cupdisc.workflows import config_value, train
-from custom_networks.handlers.checkpoints import KEPT_CHECKPOINT, LAST_CHECKPOINT
+from custom_networks.handlers.checkpoints import KEPT_CHECKPOINT, LAST_CHECKPOINT, save_whole
 from custom_networks.model_folder import has_checkpoint
 
 BUNDLE = find_model(DEFAULT_MODEL)
@@ -96,9 +97,11 @@ class Study:
             baseline = self.on_source("baseline", seed)
             left_out = shutil.ignore_patterns("model.*", "checkpoints", "logs")
             shutil.copytree(baseline, folder, ignore=left_out, dirs_exist_ok=True)
-            (folder / LAST_CHECKPOINT).parent.mkdir(exist_ok=True)
-            shutil.copyfile(baseline / KEPT_CHECKPOINT, folder / "start.partial")
-            (folder / "start.partial").replace(folder / LAST_CHECKPOINT)
+            checkpoint = torch.load(baseline / KEPT_CHECKPOINT, "cpu", weights_only=True)
+            if rate := overrides.get("discriminator_learning_rate"):  # or the checkpoint's rate would hold
+                for name in ("boundary_optimizer", "entropy_optimizer"):
+                    checkpoint["parts"][name]["param_groups"][0]["lr"] = rate
+            save_whole(checkpoint, folder / LAST_CHECKPOINT)
         overlays = [method] if method in ("bal", "eal") else []
         splits = self._splits_for_adapting(target)
         return self._train(overlays, folder, seed=seed, target_dir=target.folder, splits=splits, **overrides)

@@ -21,7 +21,7 @@ from cupdisc.model import DEFAULT_MODEL, Model, find_model
 from cupdisc.tables import write_table
 
 MOST_PHOTOS = 100
-DRAWS = {"drishti": 5, "refuge-canon": 1}
+DRAWS = {"drishti": 4, "refuge-canon": 1}
 STARTS = {"zeiss": "Zeiss model", "shipped": "Shipped model"}
 MODES = {"start": "as it is", "photos": "photos alone", "source": "`--source`", "five": "five outlines"}
 COLUMNS = ["method", "target", "seed", "photos", "failed", "cup_dice", "disc_dice", "vcdr_error", "vcdr_bias"]
@@ -57,7 +57,7 @@ def run(study: Study, method: str, target: Camera, start: Path, seed: int = 0) -
     if not folder.exists():
         cases = target.cases("train", "val")
         chosen = random.Random(0).sample(cases, min(len(cases), MOST_PHOTOS))
-        photos = {case.name: case.photo for case in chosen}
+        photos = {case.name: case.photo for case in cases if case in chosen}
         five = [[case] for case in random.Random(seed).sample(cases, LEAST_OUTLINED)]
         request = {
             "photos": Request(start, photos),

@@ -80,15 +80,15 @@ class CheckpointHandler:
         parts = {name: part.state_dict() for name, part in self.parts.items()}
         checkpoint = {"parts": parts, "trainer": engine.state_dict(), "best": best}
         if engine.state.epoch == self.keep_epoch:
-            _save_whole(checkpoint, self.kept)
-        _save_whole(checkpoint, self.last)
+            save_whole(checkpoint, self.kept)
+        save_whole(checkpoint, self.last)
 
 
 def save_weights(network: torch.nn.Module, file: Path) -> None:
-    _save_whole({name: tensor.cpu().contiguous() for name, tensor in network.state_dict().items()}, file)
+    save_whole({name: tensor.cpu().contiguous() for name, tensor in network.state_dict().items()}, file)
 
 
-def _save_whole(content: dict[str, Any], file: Path) -> None:
+def save_whole(content: dict[str, Any], file: Path) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     partial = file.with_suffix(".partial")
     with partial.open("wb") as stream:

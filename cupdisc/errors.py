@@ -9,8 +9,8 @@ class PhotoError(CupdiscError):
     """One photo cannot be measured. A batch records the reason and goes on."""
 
 
-def user_error_in(error: BaseException | None) -> CupdiscError | None:
-    """The error meant for the user among an error and its causes. MONAI buries it under several others."""
-    while error is not None and not isinstance(error, CupdiscError):
+def user_error_in(error: BaseException | None) -> CupdiscError | OSError | None:
+    """The error for the user to mend, among an error and its causes. MONAI buries it under several others."""
+    while error is not None and not isinstance(error, CupdiscError | OSError):
         error = error.__cause__
     return error

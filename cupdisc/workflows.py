@@ -43,7 +43,9 @@ def train(
         workflow.run()
         workflow.finalize()
     except RuntimeError as error:
-        raise user_error_in(error) or error from error.__cause__
+        if cause := user_error_in(error):
+            raise cause from None
+        raise
     finally:
         del workflow
         gc.collect()  # engines and handlers hold each other, and with them the cached photos

@@ -41,7 +41,7 @@ class AuthorsModel(Model):
 
 def clean(region: np.ndarray) -> np.ndarray:
     """Five 7x7 medians, an erosion by a diamond of radius 7, and then the largest piece without holes."""
-    pixels = region.astype(np.uint8)
+    pixels: np.ndarray = region.astype(np.uint8)
     for _ in range(5):
         pixels = cv2.medianBlur(pixels, 7)
     return one_piece(cv2.erode(pixels, diamond(7)).astype(bool))

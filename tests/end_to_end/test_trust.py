@@ -125,7 +125,7 @@ def test_a_save_that_fails_halfway_leaves_the_last_checkpoint_whole(tmp_path, ey
         if step == 5:
             monkeypatch.setattr(torch, "save", fill_the_disk)
 
-    with pytest.raises(RuntimeError):
+    with pytest.raises(OSError, match="No space"):
         run_here(BUNDLE, eyes, tmp_path, on_step=fail_in_second_epoch)
     checkpoint = torch.load(tmp_path / checkpoints.LAST_CHECKPOINT, weights_only=True)
     assert checkpoint["trainer"]["iteration"] == 4

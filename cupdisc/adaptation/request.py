@@ -5,6 +5,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from cupdisc.adaptation.patients import PATIENTS_FILE, group_by_patient
 from cupdisc.cases import Case, check_cases, find_cases
@@ -15,6 +16,8 @@ from cupdisc.settings import SETTINGS_FILE, Settings
 
 LEAST_OUTLINED = 5
 MOST_PHOTOS = 500  # a run draws too few batches to gain from more, and holds them all in memory
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -69,8 +72,7 @@ def read_request(
         )
     if not (start / "models/model.pt").is_file():
         raise CupdiscError(f"{start} has no models/model.pt, the weights that training starts from")
-    found = camera_photos(photos)
-    chosen = sorted(random.Random(seed).sample(list(found), min(len(found), MOST_PHOTOS)))
+    chosen = dict(_at_most(list(camera_photos(photos).items()), seed))
     source_cases = find_cases(source) if source else []
     outlined = find_cases(labelled) if labelled else []
     if labelled and len(outlined) < LEAST_OUTLINED:
@@ -82,5 +84,12 @@ def read_request(
     if labelled and not patients and (labelled / PATIENTS_FILE).is_file():
         patients = labelled / PATIENTS_FILE
     groups = group_by_patient(outlined, patients)
+    source_cases = _at_most(source_cases, seed)
     check_cases([*source_cases, *outlined])
-    return Request(start, {name: found[name] for name in chosen}, source_cases, groups, steps, seed)
+    return Request(start, chosen, source_cases, groups, steps, seed)
+
+
+def _at_most(items: list[Item], seed: int) -> list[Item]:
+    """A random `MOST_PHOTOS` of the items, in their order."""
+    kept = random.Random(seed).sample(range(len(items)), min(len(items), MOST_PHOTOS))
+    return [items[index] for index in sorted(kept)]

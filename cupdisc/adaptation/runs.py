@@ -16,7 +16,7 @@ _BUNDLE = SHIPPED / DEFAULT_MODEL
 _MOST_STEPS_A_PHOTO = 8
 _SECONDS_BETWEEN_LINES = 20  # in a log file; a terminal's bar is redrawn at once
 # A step's time on a CPU, relative to the others, so that the time left holds from one run to the next.
-_STEP_COSTS = {"adapt": 1.7, "self_train": 1.0, "fine_tune": 0.6}
+_STEP_COSTS = {"adapt": 1.0, "self_train": 1.0, "fine_tune": 0.45}
 
 
 def default_steps(config: str, photos: int) -> int:

@@ -80,7 +80,8 @@ class CheckpointHandler:
         parts = {name: part.state_dict() for name, part in self.parts.items()}
         checkpoint = {"parts": parts, "trainer": engine.state_dict(), "best": best}
         if engine.state.epoch == self.keep_epoch:
-            save_whole(checkpoint, self.kept)
+            # Without the best score, since the weights that had it do not travel with this file.
+            save_whole(checkpoint | {"best": (-1, -1)}, self.kept)
         save_whole(checkpoint, self.last)
 
 

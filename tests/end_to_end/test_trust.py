@@ -45,7 +45,7 @@ def options_of(bundle, eyes):
 
 def run_here(bundle, eyes, output, configs=("train",), **overrides):
     train(bundle, configs, output, locator=colour_locator(), **options_of(bundle, eyes) | overrides)
-    return torch.load(output / "models/model.pt", weights_only=True)
+    return torch.load(output / checkpoints.LAST_CHECKPOINT, weights_only=True)["parts"]["model"]
 
 
 def start_process(launcher, bundle, configs, eyes, output, **overrides):
@@ -106,7 +106,12 @@ def test_the_svae_repeats_across_an_interruption(tmp_path, eyes):
 
     with pytest.raises(KeyboardInterrupt):
         run_here(SVAE_BUNDLE, eyes, tmp_path / "broken", on_step=interrupt)
-    assert same(*(run_here(SVAE_BUNDLE, eyes, tmp_path / name) for name in ("broken", "unbroken")))
+    steps = []
+    resumed, unbroken = (
+        run_here(SVAE_BUNDLE, eyes, tmp_path / name, on_step=steps.append) for name in ("broken", "unbroken")
+    )
+    assert steps == [*range(9, 13), *range(1, 13)]
+    assert same(resumed, unbroken)
 
 
 def test_beal_from_the_baselines_warm_up_equals_beal_from_the_start(tmp_path, eyes, unbroken):

@@ -68,6 +68,7 @@ def adapt(request: Request, destination: Destination, *, say: Callable[[str], No
                 f"Tried on {len(request.outlined)} outlined photos, in {len(folds)} folds:",
                 str(trial),
             ]
+        runs.skip_the_rest()
 
     bundle = destination.assemble(chosen.folder, chosen.settings, _CARD.format(summary="\n".join(summary)))
     after = view_photos(Model(bundle), request.photos)

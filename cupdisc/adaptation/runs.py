@@ -66,6 +66,9 @@ class Runs:
         self._done += _STEP_COSTS[config] * steps
         return folder
 
+    def skip_the_rest(self) -> None:
+        self._bar.update(self._bar.total - self._bar.n)
+
     def close(self) -> None:
         self._bar.close()
 

@@ -1,6 +1,5 @@
 """Making a training run's output a complete model: a bundle with its weights and their ONNX export."""
 
-import shutil
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import torch
 from torch import nn
 
+from cupdisc.bundle_files import copy_bundle
 from cupdisc.errors import CupdiscError
 from cupdisc.files import PathLike
 from cupdisc.settings import Settings
@@ -46,21 +46,16 @@ def start_model_folder(
         if Settings.read(folder).without_offsets() != settings.without_offsets():
             raise CupdiscError(f"the run in {folder} has other settings; resume it with the same configs")
         return folder
-    in_first_process(lambda: _copy_bundle(source, folder, settings, name, without))
+    in_first_process(lambda: _start_afresh(source, folder, settings, name, without))
     return folder
 
 
-def _copy_bundle(source: Path, folder: Path, settings: Settings, name: str, without: Sequence[str]) -> None:
+def _start_afresh(source: Path, folder: Path, settings: Settings, name: str, without: Sequence[str]) -> None:
     if folder.exists() and (not folder.is_dir() or _holds_more_than_a_start(folder, name)):
         raise CupdiscError(f"{folder} is not empty; give another --output_dir, or go on with --resume True")
-    left_out = shutil.ignore_patterns(*(f"{network}.*" for network in (name, *without)))
-    shutil.copytree(source / "configs", folder / "configs", dirs_exist_ok=True)
-    shutil.copytree(source / "models", folder / "models", ignore=left_out, dirs_exist_ok=True)
-    (folder / "docs").mkdir(exist_ok=True)
-    (folder / "docs" / "README.md").write_text(_CARD, encoding="utf-8")
-    for file in ("LICENSE", "docs/data_license.txt"):
-        shutil.copyfile(source / file, folder / file)
-    settings.write(folder)
+    copy_bundle(
+        source, folder, configs=source / "configs", settings=settings, card=_CARD, without=[name, *without]
+    )
 
 
 def has_checkpoint(folder: PathLike) -> bool:

@@ -5,7 +5,6 @@ import random
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import torch
 from matplotlib.figure import Figure
 
 from cupdisc.cases import Case
@@ -14,6 +13,7 @@ from cupdisc.model import Model
 from cupdisc.outlines import Outlines
 from cupdisc.picture import draw_outlines
 from custom_networks.losses import entropy_map
+from custom_networks.model_folder import with_weights
 from custom_networks.networks import BealNet
 from custom_networks.transforms.tensors import batch_of
 
@@ -29,7 +29,7 @@ def draw_maps(models: Mapping[str, Path], cases: Sequence[Case], file: Path) -> 
     for index, (title, folder) in enumerate(models.items()):
         model = Model(folder)
         network = BealNet(**model.settings.network).eval().requires_grad_(False)
-        network.load_state_dict(torch.load(folder / "models/model.pt", weights_only=True))
+        with_weights(network, folder / "models/model.pt")
         for row, case in zip(axes, chosen, strict=True):
             result, size = model.segment(case.photo), model.settings.crop_size
             truth = Outlines.of_mask(read_label(case.labels, None))

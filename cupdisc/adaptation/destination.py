@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from cupdisc.adaptation.request import Request
+from cupdisc.bundle_files import copy_bundle
 from cupdisc.errors import CupdiscError
 from cupdisc.model import DEFAULT_MODEL, SHIPPED
 from cupdisc.settings import SETTINGS_FILE, Settings
@@ -44,13 +45,8 @@ class Destination:
     def assemble(self, weights_from: Path, settings: Settings, card: str) -> Path:
         """A bundle in `work`: a model folder's networks and terms, with today's configs."""
         bundle = self.work / "bundle"
-        shutil.copytree(SHIPPED / DEFAULT_MODEL / "configs", bundle / "configs", dirs_exist_ok=True)
-        shutil.copytree(weights_from / "models", bundle / "models", dirs_exist_ok=True)
-        (bundle / "docs").mkdir(exist_ok=True)
-        for file in ("LICENSE", "docs/data_license.txt"):
-            shutil.copyfile(weights_from / file, bundle / file)
-        (bundle / "docs/README.md").write_text(card, encoding="utf-8")
-        settings.write(bundle)
+        configs = SHIPPED / DEFAULT_MODEL / "configs"
+        copy_bundle(weights_from, bundle, configs=configs, settings=settings, card=card)
         return bundle
 
     def finish(self, bundle: Path) -> None:

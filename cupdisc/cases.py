@@ -1,16 +1,18 @@
 """Labelled folders: which mask belongs to which photo, and which split a photo is in."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 from cupdisc.errors import CupdiscError, PhotoError
-from cupdisc.files import PathLike, as_paths, find_photos, images_in
+from cupdisc.files import PathLike, as_paths
 from cupdisc.labels import read_label
+from cupdisc.labels.layouts import match_masks
+from cupdisc.outlines import CUP
 from cupdisc.photo import Photo
 from cupdisc.tables import read_column
+from cupdisc.threads import map_in_threads
 
 SPLITS = ("train", "val", "test")
 
@@ -48,46 +50,46 @@ class Splits:
         return split
 
 
-def find_cases(labelled: PathLike) -> list[Case]:
-    """The cases of a folder with `images/` and either `masks/` or Drishti-GS's `GT/`."""
+def find_cases(labelled: PathLike, *, masks_optional: bool = False) -> list[Case]:
+    """The cases of a folder with `images/` and `masks/`, or of a public set in its own layout.
+
+    With `masks_optional`, a folder that has no masks at all gives cases without labels.
+    """
     [folder] = as_paths(labelled)
     if not folder.is_dir():
         raise CupdiscError(f"{folder} does not exist or is not a folder")
-    if not (folder / "images").is_dir() or not any((folder / name).is_dir() for name in ("masks", "GT")):
-        raise CupdiscError(f"{folder} must hold images/ and masks/, or Drishti-GS's images/ and GT/")
-    photos = find_photos(folder / "images")
-    if (folder / "masks").is_dir():
-        cases = _match_masks(photos, folder / "masks")
-    else:
-        cases = [Case(name, photo, _soft_maps(folder / "GT", photo.stem)) for name, photo in photos.items()]
-    unmatched = [case.name for case in cases if not case.labels]
-    if unmatched:
-        raise CupdiscError(f"in {folder}, these photos do not have exactly one mask: {', '.join(unmatched)}")
+    matches = match_masks(folder)
+    if masks_optional and matches.photos and not matches.has_masks:
+        return [Case(name, photo, ()) for name, photo in matches.photos.items()]
+    cases = [Case(name, matches.photos[name], masks) for name, masks in matches.masks.items()]
+    if not matches.photos or not matches.has_masks:
+        raise CupdiscError(f"{folder} must hold images/ and masks/, or a public data set in its own layout")
+    if matches.problems:
+        check_cases(cases, known_problems=matches.problems)
     return cases
 
 
-def check_cases(cases: Sequence[Case]) -> None:
-    """Read every photo and mask, and report all that are wrong together."""
-    problems = []
-    for case in cases:
+def check_cases(
+    cases: Sequence[Case], *, photos_too: bool = True, cups: bool = False, known_problems: Sequence[str] = ()
+) -> None:
+    """Read every photo and mask, and report all that are wrong together.
+
+    Args:
+        photos_too: whether a photo that cannot be read is wrong. Scoring counts it as failed instead.
+        cups: whether a mask without a cup is wrong.
+    """
+
+    def problem_of(case: Case) -> str:
         try:
-            read_label(case.labels, Photo(case.photo).shape)
+            label = read_label(case.labels, Photo(case.photo).shape)
+        except PhotoError as error:
+            return f"{case.photo}: {error}" if photos_too else ""
         except CupdiscError as error:
-            problems.append(f"{case.photo}: {error}" if isinstance(error, PhotoError) else str(error))
+            return str(error)
+        return (
+            f"{case.labels[-1]} has no cup, which this model must learn" if cups and label.max() < CUP else ""
+        )
+
+    problems = [*known_problems, *filter(None, map_in_threads(problem_of, cases))]
     if problems:
-        raise CupdiscError("these files cannot be trained on:\n" + "\n".join(problems))
-
-
-def _match_masks(photos: dict[str, Path], folder: Path) -> list[Case]:
-    masks = defaultdict(list)
-    for mask in images_in(folder):
-        masks[mask.relative_to(folder).with_suffix("")].append(mask)
-    matches = {name: masks[Path(name)] or masks[Path(name).with_suffix("")] for name in photos}
-    return [
-        Case(name, photos[name], tuple(found) if len(found) == 1 else ()) for name, found in matches.items()
-    ]
-
-
-def _soft_maps(folder: Path, stem: str) -> tuple[Path, ...]:
-    maps = tuple(folder / stem / "SoftMap" / f"{stem}_{part}segSoftmap.png" for part in ("OD", "cup"))
-    return maps if all(soft_map.is_file() for soft_map in maps) else ()
+        raise CupdiscError("these files cannot be used:\n" + "\n".join(problems))

@@ -1,6 +1,8 @@
 """The `cupdisc` command."""
 
 import sys
+import warnings
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,9 +14,12 @@ from PIL import Image
 from cupdisc.adaptation.destination import Destination
 from cupdisc.adaptation.request import read_request
 from cupdisc.cases import SPLITS, Splits, find_cases
+from cupdisc.diagnoses import read_diagnoses
 from cupdisc.errors import CupdiscError
 from cupdisc.files import REPORT, find_photos
+from cupdisc.formats.decoded import EYES
 from cupdisc.jobs import evaluate_cases, segment_to_folder
+from cupdisc.known import NOTHING_KNOWN, Known
 from cupdisc.model import DEFAULT_MODEL, load_model
 from cupdisc.results import describe
 
@@ -49,6 +54,7 @@ def main() -> None:
     Exit status: 0 when no photo failed, 1 when some did, 2 for a wrong call or no photos.
     """
     cv2.setNumThreads(1)  # each core has a photo of its own
+    warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # the limit here is 150 megapixels
 
 
 @main.command()
@@ -56,37 +62,68 @@ def main() -> None:
 @click.option(
     "-o", "--output", required=True, type=_FOLDER, help="Folder for the table, the masks and the report."
 )
+@click.option(
+    "--eye",
+    type=click.Choice(EYES),
+    help="The side of all the photos.  [default: from DICOM, or the picture]",
+)
+@click.option(
+    "--pixel-size",
+    type=float,
+    metavar="MM",
+    help="A pixel's side on the retina, for sizes in millimetres.  [default: from DICOM or NIfTI]",
+)
 @model_option
-def segment(paths: tuple[Path, ...], output: Path, model: str) -> None:
+def segment(paths: tuple[Path, ...], output: Path, model: str, **known: Any) -> None:
     """Outline and measure photos, or all photos in folders and their subfolders.
 
-    Whole photos, narrow fields and tight crops of the disc can be mixed.
+    Whole photos, narrow fields and tight crops of the disc can be mixed. The same command again
+    does only the photos that are unfinished, new or changed.
     """
-    _segment(find_photos(paths), output, model)
+    _segment(find_photos(paths), output, model, Known(**known))
 
 
 @main.command()
 @click.argument("labelled", type=click.Path(path_type=Path))
 @click.option(
-    "-o", "--output", type=_FOLDER, help="Also write each photo's scores, mask and report card here."
+    "-o",
+    "--output",
+    type=_FOLDER,
+    help="Also write masks, scores, and a report with plots and the worst cases.",
 )
 @click.option("--splits", type=click.Path(path_type=Path), help="A CSV file with the columns file and split.")
 @click.option(
     "--split", type=click.Choice(SPLITS), help="The split to score, with --splits.  [default: test]"
 )
+@click.option(
+    "--diagnoses",
+    type=click.Path(path_type=Path),
+    metavar="CSV",
+    help="The columns file and glaucoma (1 or 0), for the ROC curve of vCDR. Masks are then optional.",
+)
 @model_option
-def evaluate(labelled: Path, output: Path | None, splits: Path | None, split: str | None, model: str) -> None:
+def evaluate(
+    labelled: Path,
+    output: Path | None,
+    splits: Path | None,
+    split: str | None,
+    diagnoses: Path | None,
+    model: str,
+) -> None:
     """Score a model against outlines: Dice, surface distance and vCDR error.
 
-    LABELLED holds images/ and masks/, matched by name, or Drishti-GS's images/ and GT/.
+    LABELLED holds images/ and masks/, matched by name, or a public data set in its own layout.
     """
     if split and not splits:
         raise click.UsageError("--split needs --splits")
-    cases = find_cases(labelled)
+    cases = find_cases(labelled, masks_optional=bool(diagnoses))
     if splits:
         cases = Splits(splits).choose(cases, split or "test", photo_of=lambda case: case.photo)
-    evaluation = evaluate_cases(load_model(model), cases, output)
+    ill = read_diagnoses(diagnoses, cases) if diagnoses else None
+    evaluation = evaluate_cases(load_model(model), cases, output, ill)
     click.echo(evaluation)
+    if output:
+        click.echo(f"Report: {click.format_filename(output / REPORT)}", err=True)
     sys.exit(1 if evaluation.failed else 0)
 
 
@@ -158,13 +195,25 @@ def demo(output: Path, model: str) -> None:
         _segment({photo.name: photo}, output, model)
 
 
-def _segment(photos: Mapping[str, Path], output: Path, model: str) -> None:
-    rows = segment_to_folder(load_model(model), photos, output)
-    failures = [row for row in rows if row["status"] == "failed"]
-    for row in failures[:_MOST_FAILURES_SHOWN]:
-        click.echo(f"{click.format_filename(str(row['file']))}: {row['reason']}", err=True)
-    click.echo(describe(row["status"] for row in rows))
-    if len(rows) == 1 and not failures:
-        click.echo(f"vCDR {rows[0]['vcdr']:.2f}")
+def _segment(photos: Mapping[str, Path], output: Path, model: str, known: Known = NOTHING_KNOWN) -> None:
+    try:
+        results = segment_to_folder(load_model(model), photos, output, known)
+    except KeyboardInterrupt:
+        click.echo(
+            "Interrupted. Finished photos are kept, and the same command goes on from there.", err=True
+        )
+        sys.exit(130)
+    statuses: Counter[str] = Counter()
+    for entry in results.entries():
+        row = entry["row"]
+        statuses[row["status"]] += 1
+        if row["status"] == "failed" and statuses["failed"] <= _MOST_FAILURES_SHOWN:
+            click.echo(f"{click.format_filename(row['file'])}: {row['reason']}", err=True)
+    if kept := len(photos) - len(results.pending):
+        click.echo(f"Unchanged since an earlier run, and kept: {kept} of {len(photos)}")
+    click.echo(describe(statuses.elements()))
+    if len(photos) == 1 and not statuses["failed"]:
+        interval = f"90% interval {row['vcdr_low']:.2f} to {row['vcdr_high']:.2f}"
+        click.echo(f"vCDR {row['vcdr']:.2f} ({interval}){row['reason'] and ', but '}{row['reason']}")
     click.echo(f"Report: {click.format_filename(output / REPORT)}")
-    sys.exit(1 if failures else 0)
+    sys.exit(1 if statuses["failed"] else 0)

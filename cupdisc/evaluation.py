@@ -8,7 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
+from cupdisc.roc import Roc
 from cupdisc.scores import Scores
+from cupdisc.storage import write_whole
 from cupdisc.tables import write_table
 
 FOUND_DICE = 0.5
@@ -21,6 +23,7 @@ _TITLES = {
     "disc_distance_percent": "Disc surface distance, % of disc height",
     "cup_distance_percent": "Cup surface distance, % of disc height",
     "vcdr_error": "vCDR absolute error",
+    "vcdr_coverage": "True vCDR inside the 90% interval",
     "vcdr_bias": "vCDR bias (model - truth)",
 }
 _CUP_SIZES = {"small": (0, 0.4), "middling": (0.4, 0.7), "large": (0.7, math.inf)}
@@ -51,16 +54,23 @@ class Estimate:
 
 
 class Evaluation:
-    def __init__(self, scores: Mapping[str, Scores]) -> None:
+    def __init__(
+        self, scores: Mapping[str, Scores], roc: Roc | None = None, failed: int | None = None
+    ) -> None:
         self.scores = scores
-        self.failed = sum(math.isnan(score.vcdr) for score in scores.values())
+        self.roc = roc
+        self.failed = sum(math.isnan(score.vcdr) for score in scores.values()) if failed is None else failed
         self.found = sum(score.disc_dice >= FOUND_DICE for score in scores.values())
-        self.estimates = {name: Estimate.of(self._column(name)) for name in _TITLES}
-        truth, bias = self._column("true_vcdr"), self._column("vcdr_bias")
+        self.estimates = {name: Estimate.of(self.column(name)) for name in _TITLES}
+        truth, bias = self.column("true_vcdr"), self.column("vcdr_bias")
         for size, (least, most) in _CUP_SIZES.items():
             self.estimates[f"vcdr_bias_{size}"] = Estimate.of(bias[(least <= truth) & (truth < most)])
 
     def __str__(self) -> str:
+        scores = self._table() if self.scores else f"Failed, and counted as a vCDR of 0: {self.failed}."
+        return f"{scores}\n\n{self.roc}" if self.roc else scores
+
+    def _table(self) -> str:
         lines = [
             f"Photos: {len(self.scores)}. Failed, and counted as 0: {self.failed}. "
             f"Disc found (Dice {FOUND_DICE} or more): {self.found}.",
@@ -82,8 +92,11 @@ class Evaluation:
             for name, score in self.scores.items():
                 add_row({"file": name, **asdict(score)})
         counts = {"photos": len(self.scores), "failed": self.failed, "found": self.found}
-        summary = counts | {name: asdict(estimate) for name, estimate in self.estimates.items()}
-        (folder / "scores.json").write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")
+        summary: dict[str, object] = counts | {
+            name: asdict(estimate) for name, estimate in self.estimates.items()
+        }
+        summary |= {"auc": self.roc.summary()} if self.roc else {}
+        write_whole(folder / "scores.json", [json.dumps(summary, indent=2).encode(), b"\n"])
 
-    def _column(self, name: str) -> np.ndarray:
+    def column(self, name: str) -> np.ndarray:
         return np.array([getattr(score, name) for score in self.scores.values()])

@@ -11,6 +11,7 @@ from cupdisc.errors import PhotoError
 from cupdisc.files import PathLike
 from cupdisc.geometry import Window, enclose
 from cupdisc.photo import Photo, is_grey
+from cupdisc.quality import has_fundus_colours, why_no_disc
 from cupdisc.runtime import Network, OnnxNetwork
 from cupdisc.settings import Settings
 
@@ -21,15 +22,17 @@ _CANDIDATE_LEVEL = 0.1  # low, since the close-up decides
 _EVIDENT = 0.9  # a confidence that needs no cross-check
 _CONVINCING = 0.7  # a confidence that ends the search
 _CHECK_ANGLES = (math.pi / 2, math.pi, -math.pi / 2)
+_TWIN_LIKENESS = 0.7
 _LEAST_DIAMETER = 12  # pixels of the photo
 
 
 @dataclass(frozen=True)
 class Sighting:
-    """`disc` is a window whose side is the disc's longest diameter."""
+    """`disc` is a window whose side is the disc's longest diameter. A stereo pair's left disc `has_twin`."""
 
     disc: Window
     confidence: float
+    has_twin: bool = False
 
     @property
     def doubtful(self) -> bool:
@@ -44,6 +47,12 @@ def _search_views(shape: tuple[int, int]) -> list[Window]:
     corners = [(0, 0), (-1, -1), (1, -1), (-1, 1), (1, 1)]
     parts = [Window(whole.x + x * reach_x, whole.y + y * reach_y, side) for x, y in corners]
     return list(dict.fromkeys([whole, whole.widened(1.6), *parts]))
+
+
+def _likeness(photo: Photo, disc: Window, place: Window) -> float:
+    """The best correlation of a disc's thumbnail with what lies about a place: quicker than a close-up."""
+    thumbnail, around = photo.crop(disc.widened(1.5), 24), photo.crop(place.widened(3), 48)
+    return float(cv2.matchTemplate(around[..., 1], thumbnail[..., 1], cv2.TM_CCOEFF_NORMED).max())
 
 
 @dataclass(frozen=True)
@@ -66,8 +75,9 @@ class Locator:
 
     def __call__(self, photo: Photo) -> Sighting:
         best = self.best_sighting(photo)
-        if best is None or best.confidence < self.threshold:
-            raise PhotoError("no optic disc was found")
+        foreign = best and best.doubtful and not is_grey(photo.pixels) and not has_fundus_colours(photo)
+        if best is None or best.confidence < self.threshold or foreign:
+            raise PhotoError(why_no_disc(photo))
         return best
 
     def best_sighting(self, photo: Photo) -> Sighting | None:
@@ -80,7 +90,26 @@ class Locator:
             # Without colour, a wider search finds too many round things that pass for a disc.
             if any(not sighting.doubtful for sighting in sightings) or is_grey(photo.pixels):
                 break
-        return max(sightings, key=lambda sighting: sighting.confidence, default=None)
+        best = max(sightings, key=lambda sighting: sighting.confidence, default=None)
+        if best and (twin := self._twin(photo, best, sightings)):
+            return replace(min(best, twin, key=lambda sighting: sighting.disc.x), has_twin=True)
+        return best
+
+    def _twin(self, photo: Photo, best: Sighting, others: list[Sighting]) -> Sighting | None:
+        """A second disc of about the same size, among those seen, or else half a picture away."""
+
+        def is_twin(other: Sighting) -> bool:
+            apart = math.dist((other.disc.x, other.disc.y), (best.disc.x, best.disc.y)) > best.disc.side
+            return apart and not other.doubtful and 2 / 3 < other.disc.side / best.disc.side < 3 / 2
+
+        if twin := next(filter(is_twin, others), None):
+            return twin
+        width = photo.shape[1]
+        across = replace(best.disc, x=(best.disc.x + width / 2) % width)
+        if width > 2 * best.disc.side and _likeness(photo, best.disc, across) > _TWIN_LIKENESS:
+            other = self._close_in(photo, Sighting(across, 0))
+            return other if other and is_twin(other) else None
+        return None
 
     def _close_in(self, photo: Photo, sighting: Sighting) -> Sighting | None:
         for _ in range(_MOST_CLOSE_UPS):

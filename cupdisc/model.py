@@ -1,10 +1,13 @@
 """A model folder, run through its ONNX exports."""
 
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from cupdisc.errors import CupdiscError
 from cupdisc.files import PathLike
+from cupdisc.formats.decoded import Eye
+from cupdisc.known import NOTHING_KNOWN, Known
 from cupdisc.locator import Locator
 from cupdisc.photo import Photo, PhotoSource
 from cupdisc.pipeline import DiscModel, crop_disc, outline_disc
@@ -23,14 +26,15 @@ class Model:
     """Threads may share one. `settings` take the place of the folder's own."""
 
     def __init__(self, folder: Path, settings: Settings | None = None) -> None:
+        self.files = sorted(folder.glob("models/*.onnx"))
         self.settings = settings or Settings.read(folder)
         self.locator = Locator.of_bundle(folder)
         self.disc_model = DiscModel.of_bundle(folder)
         self.network: Network = OnnxNetwork(folder / "models" / "model.onnx")
 
-    def segment(self, photo: PhotoSource) -> Segmentation:
+    def segment(self, photo: PhotoSource, known: Known = NOTHING_KNOWN) -> Segmentation:
         crop = crop_disc(Photo(photo), self.locator, self.settings, self.disc_model)
-        return outline_disc(crop, self.network(crop.pixels), self.settings)
+        return replace(outline_disc(crop, self.network(crop.pixels), self.settings), known=known)
 
 
 def find_model(name_or_dir: PathLike) -> Path:
@@ -55,19 +59,27 @@ def _load_version(folder: Path, modified: frozenset[int]) -> Model:
     return Model(folder)
 
 
-def segment(photo: PhotoSource, *, model: PathLike = DEFAULT_MODEL) -> Segmentation:
+def segment(
+    photo: PhotoSource,
+    *,
+    model: PathLike = DEFAULT_MODEL,
+    eye: Eye | None = None,
+    pixel_size: float | None = None,
+) -> Segmentation:
     """Outline the optic disc and cup in one photo.
 
     Args:
-        photo: an image file, or an RGB array of type uint8 and shape (height, width, 3).
+        photo: an image file, or an RGB array of shape (height, width, 3).
         model: a shipped model's name, or a model folder.
+        eye: "right" or "left"; by default from a DICOM file, or else from the picture.
+        pixel_size: in millimetres on the retina; by default from a DICOM or NIfTI file.
 
     Raises:
         PhotoError: the photo cannot be read, or shows no disc.
-        CupdiscError: the array or the model is not valid.
+        CupdiscError: an argument is not valid.
 
     Example:
         >>> result = cupdisc.segment("eye.jpg")
         >>> result.vcdr, result.mask.shape
     """
-    return load_model(model).segment(photo)
+    return load_model(model).segment(photo, Known(eye, pixel_size))

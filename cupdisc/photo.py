@@ -1,43 +1,23 @@
-"""Reading a photo, at no more resolution than the step in hand needs."""
+"""A photo, decoded at no more resolution than the step in hand needs."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from cupdisc import geometry
 from cupdisc.errors import CupdiscError, PhotoError
+from cupdisc.formats import decode
+from cupdisc.formats.decoded import Decoded, as_rgb_bytes, check_size
 
-MOST_PIXELS = 150_000_000
 LEAST_SIDE = 32
 
 # A whole photo of this many pixels across has a disc large enough for the crop, so most are decoded once.
 _FIRST_SIDE = 1000
 _MOST_ENLARGEMENT = 4 / 3
+_LEAST_COLOUR = 3  # levels between a pixel's channels; lossy compression alone gives one or two
 
 PhotoSource = str | os.PathLike[str] | np.ndarray
-
-
-@contextmanager
-def open_image(path: Path) -> Iterator[Image.Image]:
-    """Open an image file. Failures, those of decoding it included, become a `PhotoError`."""
-    too_large = PhotoError(f"the picture has more than {MOST_PIXELS // 1_000_000} megapixels")
-    try:
-        with Image.open(path) as image:
-            if image.width * image.height > MOST_PIXELS:
-                raise too_large
-            yield image
-    except Image.DecompressionBombError:
-        raise too_large from None
-    except UnidentifiedImageError:
-        raise PhotoError("the file is empty, damaged or not a picture") from None
-    except PhotoError:
-        raise
-    except Exception as error:  # on a damaged file, Pillow's decoders raise errors of many kinds
-        raise PhotoError(f"the file cannot be read: {getattr(error, 'strerror', None) or error}") from None
 
 
 class Photo:
@@ -48,13 +28,13 @@ class Photo:
     """
 
     def __init__(self, source: PhotoSource) -> None:
-        self.step = 1
         if isinstance(source, np.ndarray):
-            self.pixels = _checked_array(source)
-            self.shape: tuple[int, int] = source.shape[:2]
+            decoded = _of_array(source)
         else:
             self._path = Path(source)
-            self._decode(_FIRST_SIDE)
+            decoded = decode(self._path, _FIRST_SIDE)
+        self.pixels, self.step = decoded.pixels, decoded.step
+        self.shape, self.header = decoded.shape, decoded.header
         if min(self.shape) < LEAST_SIDE:
             raise PhotoError(f"the picture is less than {LEAST_SIDE} pixels wide or high")
 
@@ -66,33 +46,25 @@ class Photo:
         """The pixels that a crop of `size` needs, and the window on them."""
         coarsest_step = window.side / size * _MOST_ENLARGEMENT
         if self.step > max(coarsest_step, 1):
-            self._decode(max(self.shape) / coarsest_step)
+            finer = decode(self._path, max(self.shape) / coarsest_step)
+            self.pixels, self.step = finer.pixels, finer.step
         return geometry.surround(self.pixels, window.on_grid(step=self.step), size)
-
-    def _decode(self, least_side: float) -> None:
-        with open_image(self._path) as image:
-            if image.mode.startswith(("I", "F")):  # converting would clip these to white
-                raise PhotoError("the picture is grey with more than 8 bits a pixel, which is not supported")
-            width, height = image.size
-            step = next((step for step in (8, 4, 2) if max(width, height) / step >= least_side), 1)
-            # A reduced decode rounds up at the far edges, which a turn would move to the origin.
-            upright = image.getexif().get(ExifTags.Base.Orientation, 1) == 1
-            if upright and step > 1 and min(width, height) >= LEAST_SIDE:
-                image.draft("RGB", (width // step, height // step))
-            self.step = round(width / image.width)
-            ImageOps.exif_transpose(image, in_place=True)
-            self.pixels = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
-            self.shape = (height, width) if upright else (image.height, image.width)
 
 
 def is_grey(pixels: np.ndarray) -> bool:
-    return np.array_equal(pixels[..., 0], pixels[..., 1])
+    """Whether a picture has no colour, or only the tint of one channel, as a red-free photo has."""
+    stride = max(len(pixels) // 64, 1)
+    red, green, blue = pixels[::stride, ::stride].reshape(-1, 3).T.astype(int)
+    spread = np.percentile(np.maximum(abs(red - green), abs(blue - green)), 90)
+    return bool(spread < min(_LEAST_COLOUR, green.max() / 20) or red.max() < green.max() / 20)
 
 
-def _checked_array(array: np.ndarray) -> np.ndarray:
-    if array.dtype != np.uint8 or array.ndim != 3 or array.shape[2] not in (3, 4):
+def _of_array(array: np.ndarray) -> Decoded:
+    channels = array.shape[2:]
+    if array.dtype.kind not in "uif" or array.ndim < 2 or channels not in [(), (3,), (4,)] or not array.size:
         raise CupdiscError(
-            "a photo array must be RGB or RGBA bytes, of type uint8 and shape (height, width, 3 or 4); "
-            f"this one is {array.dtype} of shape {array.shape}"
+            "a photo array must hold numbers, in the shape (height, width, 3) for RGB, (height, width, 4) "
+            f"for RGBA or (height, width) for grey; this one is {array.dtype} of shape {array.shape}"
         )
-    return np.ascontiguousarray(array[..., :3])
+    check_size(*array.shape[:2])
+    return Decoded(as_rgb_bytes(array), array.shape[:2])

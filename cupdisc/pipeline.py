@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from cupdisc.anatomy import place_in_field
 from cupdisc.files import PathLike
 from cupdisc.geometry import Window
 from cupdisc.locator import Locator, Sighting
@@ -12,8 +13,9 @@ from cupdisc.offsets import apply_offsets
 from cupdisc.outlines import trace, trace_cup
 from cupdisc.photo import Photo
 from cupdisc.runtime import Network, OnnxNetwork
-from cupdisc.segmentation import Segmentation
+from cupdisc.segmentation import Circumstances, Segmentation
 from cupdisc.settings import Settings
+from cupdisc.uncertainty import Spread
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class DiscCrop:
     pixels: np.ndarray
     window: Window
     photo_shape: tuple[int, int]
-    doubtful: bool
+    circumstances: Circumstances
     outlined: Segmentation | None = None
 
 
@@ -61,15 +63,20 @@ def crop_disc(
 
 
 def outline_disc(crop: DiscCrop, logits: np.ndarray, settings: Settings) -> Segmentation:
+    def spread(channel: np.ndarray) -> Spread:
+        return Spread.of(channel, settings.threshold, settings.crop_size / settings.crop_scale)
+
     if crop.outlined:
         [cup_logits] = logits
         outlines = trace_cup(cup_logits, crop.window, crop.outlined.outlines, settings.threshold)
-        return replace(crop.outlined, outlines=outlines)
+        return replace(crop.outlined, outlines=outlines, cup_spread=spread(cup_logits))
     logits = apply_offsets(logits, (settings.disc_offset, settings.cup_offset), settings.threshold)
     outlines = trace(logits, crop.window, crop.photo_shape, settings.threshold)
-    return Segmentation(outlines, crop.pixels, crop.window, crop.doubtful)
+    disc_spread, cup_spread = map(spread, logits)
+    return Segmentation(outlines, crop.pixels, crop.window, crop.circumstances, disc_spread, cup_spread)
 
 
 def _crop_around(photo: Photo, sighting: Sighting, settings: Settings) -> DiscCrop:
     window = sighting.disc.widened(settings.crop_scale)
-    return DiscCrop(photo.crop(window, settings.crop_size), window, photo.shape, sighting.doubtful)
+    circumstances = Circumstances(sighting, place_in_field(photo, sighting.disc), photo.header)
+    return DiscCrop(photo.crop(window, settings.crop_size), window, photo.shape, circumstances)

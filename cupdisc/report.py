@@ -1,9 +1,10 @@
 """The report: a page that opens from disk and shows each disc with its outlines and numbers."""
 
+import math
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import cv2
@@ -11,55 +12,61 @@ import jinja2
 import numpy as np
 
 from cupdisc.files import PREVIEWS, REPORT
+from cupdisc.outlines import Outlines
 from cupdisc.picture import CUP_COLOUR, DISC_COLOUR, encode, outlines_on_crop
-from cupdisc.results import ResultFolder, describe
+from cupdisc.results import MEASUREMENTS, ResultFolder, describe
 from cupdisc.segmentation import Outcome, Segmentation
-from cupdisc.tables import Row
+from cupdisc.storage import write_whole
 
 _VIEW_BOX = 1000
+_COLUMNS = ["file", "status", "reason", *MEASUREMENTS]
 
 
-@dataclass(frozen=True)
-class Card:
-    """One photo on the page. The outlines are SVG points, and are empty for a failed photo."""
+def save_card(results: ResultFolder, name: str, outcome: Outcome) -> dict[str, Any]:
+    """Write a photo's preview, and return what the page shows besides its row. Threads may share the folder.
 
-    row: Row
-    preview_url: str = ""
-    disc: str = ""
-    cup: str = ""
-
-
-def save_card(results: ResultFolder, name: str, outcome: Outcome) -> Card:
-    """Write a photo's mask and preview. Threads may call this at the same time."""
-    row = results.save(name, outcome)
+    A failed photo has no preview: it may be a document, with a patient's name on it.
+    """
     preview = results.file_for(name, PREVIEWS, ".jpg")
-    file = results.folder / preview
     if not isinstance(outcome, Segmentation):
-        file.unlink(missing_ok=True)
-        return Card(row)
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_bytes(encode(outcome.crop, "JPEG"))
-    return Card(row, quote(os.fsencode(preview)), *svg_outlines(outcome))
+        (results.folder / preview).unlink(missing_ok=True)
+        return {}
+    write_whole(results.folder / preview, [encode(outcome.crop, "JPEG")])
+    return {"preview": preview, "outlines": svg_outlines(outcome)}
 
 
-def write_report(results: ResultFolder, cards: Sequence[Card]) -> None:
-    summary = describe(card.row["status"] for card in cards)
-    write_page(results.folder / REPORT, "report.html", cards=cards, summary=summary)
+def write_report(results: ResultFolder, template: str = "report.html", **values: object) -> None:
+    def cards() -> Iterator[list[object]]:
+        for entry in results.entries():
+            card = entry["card"]
+            card |= {"preview": quote(os.fsencode(card["preview"]))} if "preview" in card else {}
+            yield [card, *(shown(entry["row"].get(column)) for column in _COLUMNS)]
+
+    summary = describe(entry["row"]["status"] for entry in results.entries())
+    write_page(results.folder / REPORT, template, columns=_COLUMNS, cards=cards(), summary=summary, **values)
+
+
+def shown(value: object) -> object:
+    """A value as the page's JSON holds it."""
+    if isinstance(value, float):
+        return None if math.isnan(value) else round(value, 4)
+    return value
 
 
 def write_page(file: Path, template: str, **values: object) -> None:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("cupdisc"), autoescape=True, trim_blocks=True
     )
-    page = environment.get_template(template).stream(
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    parts = environment.get_template(template).generate(
         view_box=_VIEW_BOX, disc_colour=DISC_COLOUR, cup_colour=CUP_COLOUR, **values
     )
-    page.dump(str(file), encoding="utf-8", errors="backslashreplace")
+    write_whole(file, (part.encode(errors="backslashreplace") for part in parts))
 
 
-def svg_outlines(result: Segmentation) -> tuple[str, str]:
-    """The disc's and the cup's outline on the crop, as the points of SVG polygons."""
-    disc, cup = map(_svg_points, outlines_on_crop(result.outlines, result.window, _VIEW_BOX))
+def svg_outlines(result: Segmentation, others: Outlines | None = None) -> tuple[str, str]:
+    """A result's disc and cup, or `others` of the same photo, as the points of SVG polygons on its crop."""
+    disc, cup = map(_svg_points, outlines_on_crop(others or result.outlines, result.window, _VIEW_BOX))
     return disc, cup
 
 

@@ -1,57 +1,115 @@
 """The output folder's masks and table, as the command line and the bundles both write them."""
 
+import errno
+import gzip
+import io
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
-from dataclasses import asdict, fields
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
 
 from PIL import Image
 
 from cupdisc.errors import CupdiscError
-from cupdisc.files import MASKS, PREVIEWS, REPORT, TABLE, PathLike, holds_results
+from cupdisc.files import MASKS, PREVIEWS, REPORT, TABLE, PathLike, holds_results, stem_of
+from cupdisc.journal import Entry, Journal
 from cupdisc.measurements import Measurements
 from cupdisc.picture import CUP_COLOUR, DISC_COLOUR
 from cupdisc.segmentation import Outcome, Segmentation
-from cupdisc.tables import Row, write_table
+from cupdisc.storage import append_whole, fingerprint, write_whole
+from cupdisc.tables import encode_row, encode_table
 
-COLUMNS = ["file", "status", "reason", "mask", *(field.name for field in fields(Measurements))]
+MEASUREMENTS = [field.name for field in fields(Measurements)]
+COLUMNS = ["file", "status", "reason", "mask", *MEASUREMENTS, "nifti_mask"]
+JOURNAL = ".finished.jsonl"
 
 
 class ResultFolder:
-    """An output folder for the photos called `names`. It may hold earlier results, which are replaced."""
+    """An output folder for `photos`. Earlier results in it are kept where they still hold, or replaced.
 
-    def __init__(self, folder: PathLike, names: Iterable[str]) -> None:
+    Args:
+        run: a fingerprint of the model and the options. With None, no earlier result is kept.
+
+    Attributes:
+        pending: the photos that are still to be done.
+    """
+
+    def __init__(self, folder: PathLike, photos: Mapping[str, Path], run: str | None = None) -> None:
         self.folder = Path(folder)
-        self._stems = _distinct_stems(list(names))
         in_the_way = [name for name in (TABLE, MASKS, REPORT, PREVIEWS) if (self.folder / name).exists()]
         if in_the_way and not holds_results(self.folder):
             raise CupdiscError(
                 f"{self.folder / in_the_way[0]} was not written by cupdisc and could be overwritten; "
                 "choose another output folder"
             )
-        self.folder.mkdir(parents=True, exist_ok=True)
-
-    def table(self) -> AbstractContextManager[Callable[[Row], None]]:
-        (self.folder / REPORT).unlink(
-            missing_ok=True
-        )  # it would describe the results that are being replaced
-        return write_table(self.folder / TABLE, COLUMNS)
+        self._stems = _distinct_stems(list(photos))
+        code = fingerprint(sorted(Path(__file__).parent.rglob("*.py")), run)
+        self._keys = {name: fingerprint([Path(photos[name])], self._stems[name], code) for name in photos}
+        with self.writing():
+            self._journal = Journal(
+                self.folder / JOURNAL, keep=lambda entry: bool(run) and self._holds(entry)
+            )
+            (self.folder / REPORT).unlink(
+                missing_ok=True
+            )  # it would describe results that are being replaced
+            self.write_table()
+        self.pending = {name: photo for name, photo in photos.items() if name not in self._journal}
 
     def file_for(self, name: str, subfolder: str, suffix: str) -> str:
         """Where a photo's mask or preview goes, relative to the folder."""
         return f"{subfolder}/{self._stems[name]}{suffix}"
 
-    def save(self, name: str, outcome: Outcome) -> Row:
+    def save(self, name: str, outcome: Outcome) -> dict[str, Any]:
         """Write a photo's mask and return its row. Threads may call this at the same time."""
         row = {"file": name, "status": outcome.status, "reason": outcome.reason}
-        mask = self.file_for(name, MASKS, ".png")
+        png, nifti = (self.file_for(name, MASKS, suffix) for suffix in (".png", ".nii.gz"))
         if not isinstance(outcome, Segmentation):
-            (self.folder / mask).unlink(missing_ok=True)
+            for mask in (png, nifti):
+                (self.folder / mask).unlink(missing_ok=True)
             return row
-        _write_mask(outcome, self.folder / mask)
-        return {**row, "mask": mask, **asdict(outcome.measurements)}
+        row |= {"mask": png, **vars(outcome.measurements)}
+        write_whole(self.folder / png, [_encode_mask(outcome)])
+        if grid := outcome.circumstances.header.voxel_grid:
+            write_whole(self.folder / nifti, [gzip.compress(grid.encode_mask(outcome.mask), 1, mtime=0)])
+            row["nifti_mask"] = nifti
+        return row
+
+    def add(self, row: dict[str, Any], card: dict[str, Any] | None = None) -> None:
+        """Count a saved photo as finished. Its row reaches the table at once."""
+        self._journal.add({"key": self._keys[row["file"]], "row": row, "card": card or {}})
+        append_whole(self.folder / TABLE, encode_row(COLUMNS, row))
+
+    def entries(self) -> Iterator[Entry]:
+        return self._journal.entries(self._keys)
+
+    def write_table(self) -> None:
+        """Write the finished rows, in the photos' order."""
+        write_whole(self.folder / TABLE, encode_table(COLUMNS, (entry["row"] for entry in self.entries())))
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Explain a full disk."""
+        try:
+            yield
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            raise CupdiscError(
+                f"the disk that holds {self.folder} is full ({error.strerror}). Finished photos are kept: "
+                "free some space, and the same command goes on from there"
+            ) from None
+
+    def _holds(self, entry: Entry) -> bool:
+        """A failed photo is tried again, since its file may only have been out of reach."""
+        row = entry["row"]
+        files = filter(None, [row.get("mask"), row.get("nifti_mask"), entry["card"].get("preview")])
+        unchanged = entry["key"] == self._keys.get(row["file"])
+        return (
+            unchanged and row["status"] != "failed" and all((self.folder / file).is_file() for file in files)
+        )
 
 
 def describe(statuses: Iterable[object]) -> str:
@@ -61,16 +119,17 @@ def describe(statuses: Iterable[object]) -> str:
     return f"{photos}: {counts['ok']} ok, {counts['review']} to review, {counts['failed']} failed"
 
 
-def _write_mask(segmentation: Segmentation, file: Path) -> None:
+def _encode_mask(segmentation: Segmentation) -> bytes:
     image = Image.fromarray(segmentation.mask)
     image.putpalette([0, 0, 0, *DISC_COLOUR, *CUP_COLOUR])
-    file.parent.mkdir(parents=True, exist_ok=True)
-    image.save(file, compress_type=zlib.Z_RLE)
+    content = io.BytesIO()
+    image.save(content, "PNG", compress_type=zlib.Z_RLE)
+    return content.getvalue()
 
 
 def _distinct_stems(names: list[str]) -> dict[str, str]:
     """Each name without its extension, or with it where two would clash, even on a disk that ignores case."""
-    short = {name: PurePosixPath(name).with_suffix("").as_posix() for name in names}
+    short = {name: stem_of(name) for name in names}
     uses = Counter(stem.casefold() for stem in short.values())
     stems, taken = {}, set()
     for name in names:

@@ -9,9 +9,10 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from cupdisc.labels import read_label
-from cupdisc.measurements import measure
+from cupdisc.measurements import Extent
 from cupdisc.outlines import CUP, RIM, Outlines
 from cupdisc.segmentation import Outcome, Segmentation
+from cupdisc.uncertainty import vcdr_margin
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Scores:
     Attributes:
         disc_distance_px: mean distance from a point of one outline to the other outline, both ways.
         disc_distance_percent: the same, as a percentage of the true disc's height.
+        vcdr_coverage: 1 if the true vCDR lies in the photo's 90% interval, and else 0.
     """
 
     disc_dice: float
@@ -34,6 +36,7 @@ class Scores:
     cup_distance_percent: float
     vcdr: float
     true_vcdr: float
+    vcdr_coverage: float = math.nan
 
     @property
     def vcdr_error(self) -> float:
@@ -44,17 +47,18 @@ class Scores:
         return self.vcdr - self.true_vcdr
 
 
-def score_files(outcome: Outcome, files: Sequence[Path]) -> Scores:
-    """Score an outcome against the label in `files`, as `read_label` takes them."""
-    shape = outcome.outlines.photo_shape if isinstance(outcome, Segmentation) else None
-    return score(outcome, read_label(files, shape))
+def label_for(outcome: Outcome, files: Sequence[Path]) -> np.ndarray:
+    """The label in `files`, as `read_label` takes them, on the grid of an outcome's photo."""
+    return read_label(files, outcome.outlines.photo_shape if isinstance(outcome, Segmentation) else None)
 
 
 def score(outcome: Outcome, label: np.ndarray) -> Scores:
     """Score an outcome against a label of the same photo: 0 background, 1 rim, 2 cup."""
     truth = Outlines.of_mask(label)
-    true = measure(truth)
+    true_disc, true_cup = Extent.both(truth)
     has_cup = truth.cup.any()
+    true_vcdr = true_cup.height / true_disc.height if has_cup else math.nan
+    coverage = math.nan
     disc_dice, cup_dice, disc_distance, cup_distance, vcdr = 0.0, 0.0, math.nan, math.nan, math.nan
     if isinstance(outcome, Segmentation):
         found = outcome.outlines
@@ -64,15 +68,17 @@ def score(outcome: Outcome, label: np.ndarray) -> Scores:
         disc_distance = _surface_distance(found.contour(found.disc), truth.contour(truth.disc))
         cup_distance = _surface_distance(found.contour(found.cup), truth.contour(truth.cup))
         vcdr = outcome.vcdr
+        coverage = float(abs(vcdr - true_vcdr) <= vcdr_margin(outcome.cup_spread)) if has_cup else math.nan
     return Scores(
         disc_dice=disc_dice,
         cup_dice=cup_dice if has_cup else math.nan,
         disc_distance_px=disc_distance,
         cup_distance_px=cup_distance,
-        disc_distance_percent=100 * disc_distance / true.disc_height_px,
-        cup_distance_percent=100 * cup_distance / true.disc_height_px,
+        disc_distance_percent=100 * disc_distance / true_disc.height,
+        cup_distance_percent=100 * cup_distance / true_disc.height,
         vcdr=vcdr,
-        true_vcdr=true.vcdr if has_cup else math.nan,
+        true_vcdr=true_vcdr,
+        vcdr_coverage=coverage,
     )
 
 

@@ -6,11 +6,28 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
+from cupdisc.anatomy import Anatomy
+from cupdisc.formats.decoded import Eye, Header
 from cupdisc.geometry import Window
-from cupdisc.measurements import Measurements, measure
+from cupdisc.known import NOTHING_KNOWN, Known
+from cupdisc.locator import Sighting
+from cupdisc.measurements import Extent, Measurements, measure
 from cupdisc.outlines import CUP, Outlines
-from cupdisc.photo import is_grey
-from cupdisc.picture import draw_outlines, encode, outlines_on_crop
+from cupdisc.picture import draw_outlines, encode
+from cupdisc.quality import Quality
+from cupdisc.review import reasons_for_review
+from cupdisc.uncertainty import Spread, vcdr_margin
+
+_POSSIBLE_DISC_MM = (0.2, 10)
+
+
+@dataclass(frozen=True)
+class Circumstances:
+    """What is learned from the whole photo. `framing` is the result of `anatomy.place_in_field`."""
+
+    sighting: Sighting
+    framing: float
+    header: Header
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -20,22 +37,27 @@ class Segmentation:
     Attributes:
         crop: the RGB crop in which the disc was outlined.
         window: where that crop lies on the photo.
-        doubtful: whether the locator was unsure that this is a disc.
     """
 
     outlines: Outlines
     crop: np.ndarray
     window: Window
-    doubtful: bool = False
+    circumstances: Circumstances
+    disc_spread: Spread
+    cup_spread: Spread
+    known: Known = NOTHING_KNOWN
 
     @cached_property
     def measurements(self) -> Measurements:
-        return measure(self.outlines)
+        eye = self.known.eye or self.circumstances.header.eye or self._eye_in_picture()
+        margin = vcdr_margin(self.cup_spread)
+        return measure(self.outlines, eye=eye, pixel_size=self._pixel_size(), vcdr_margin=margin)
 
     @property
     def vcdr(self) -> float:
         """The cup's vertical extent over the disc's."""
-        return self.measurements.vcdr
+        disc, cup = self.extents
+        return cup.height / disc.height
 
     @property
     def mask(self) -> np.ndarray:
@@ -55,22 +77,38 @@ class Segmentation:
     @cached_property
     def reason(self) -> str:
         """Why a person should look at this photo; empty when nothing is known against it."""
-        doubts = {
-            "this may not be the optic disc": self.doubtful,
-            "the photo is grey": is_grey(self.crop),
-            "the disc is cut by the edge of the picture": self.outlines.touches_edge()
-            or self._leaves_field(),
-            "no cup was found": not self.outlines.cup.any(),
-        }
-        return "; ".join(doubt for doubt, holds in doubts.items() if holds)
+        return "; ".join(reasons_for_review(self))
 
-    def _leaves_field(self) -> bool:
-        """Whether part of the disc's outline lies in the black around the camera's field."""
-        size = len(self.crop)
-        ring, _ = outlines_on_crop(self.outlines, self.window, size)
-        columns, rows = ring.astype(int).clip(0, size - 1).T
-        brightness = self.crop[rows, columns].max(axis=1)
-        return bool(np.percentile(brightness, 3) < 0.1 * np.percentile(brightness, 75))
+    @cached_property
+    def quality(self) -> Quality:
+        return Quality.of(self.crop, self._sighted_on_crop())
+
+    @cached_property
+    def anatomy(self) -> Anatomy:
+        return Anatomy.of(self.crop, self._sighted_on_crop())
+
+    @cached_property
+    def extents(self) -> tuple[Extent, Extent]:
+        """The disc's, and the cup's."""
+        return Extent.both(self.outlines)
+
+    def _sighted_on_crop(self) -> Window:
+        corner = (self.window.x - self.window.side / 2, self.window.y - self.window.side / 2)
+        step = self.window.side / len(self.crop)
+        return self.circumstances.sighting.disc.on_grid(left=corner[0], top=corner[1], step=step)
+
+    def _eye_in_picture(self) -> Eye | None:
+        if self.circumstances.sighting.doubtful or self.quality.blurred:
+            return None
+        return self.anatomy.eye(0 if self.circumstances.sighting.has_twin else self.circumstances.framing)
+
+    def _pixel_size(self) -> tuple[float, float] | None:
+        if self.known.pixel_size:
+            return float(self.known.pixel_size), float(self.known.pixel_size)
+        size = self.circumstances.header.pixel_size
+        # Converters also store the size of a screen's or a printer's dots.
+        least, most = _POSSIBLE_DISC_MM
+        return size if size and least < self.extents[0].height * size[1] < most else None
 
     @property
     def status(self) -> Literal["ok", "review"]:

@@ -2,14 +2,13 @@
 
 import os
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 
-from cupdisc.cases import Case, Splits, find_cases
+from cupdisc.cases import Case, Splits, check_cases, find_cases
 from cupdisc.errors import CupdiscError
-from cupdisc.files import PathLike, Paths, as_paths, camera_photos, find_photos
-from cupdisc.labels import read_label
-from cupdisc.outlines import CUP
+from cupdisc.files import PathLike, Paths, as_paths, find_photos
+from cupdisc.labels.layouts import camera_photos
 from custom_networks.transforms.sample import Sample
 
 
@@ -73,7 +72,7 @@ def train_and_val(
     within its larger ones.
     """
     if splits is not None and count is None:
-        return {split: in_split(samples, split, splits) for split in ("train", "val")}
+        return _checked({split: in_split(samples, split, splits) for split in ("train", "val")})
     samples = in_split(samples, "train", splits)
     count = len(samples) if count is None else count
     if count > len(samples):
@@ -82,21 +81,27 @@ def train_and_val(
         raise CupdiscError("training needs at least two labelled photos, since one is kept for validation")
     drawn = random.Random(seed).sample(samples, len(samples))[-count:]
     held_out = min(max(1, round(val_share * count)), count - 1)
-    return {"train": drawn[held_out:], "val": drawn[:held_out]}
+    return _checked({"train": drawn[held_out:], "val": drawn[:held_out]})
 
 
 def with_cups(cases: dict[str, list[Sample]]) -> dict[str, list[Sample]]:
     """The same cases, once every mask is known to outline a cup."""
-    problems = []
-    for sample in chain(*cases.values()):
-        try:
-            if not (read_label(sample["truth"], None) == CUP).any():
-                problems.append(f"{sample['truth'][-1]} has no cup: it has only one value besides background")
-        except CupdiscError as error:
-            problems.append(str(error))
-    if problems:
-        raise CupdiscError("every mask must outline a disc and its cup:\n" + "\n".join(sorted(problems)))
+    return _checked(cases, cups=True)
+
+
+def to_score(samples: list[Sample]) -> list[Sample]:
+    """The same samples, once every mask is known to be readable."""
+    check_cases(_as_cases(samples), photos_too=False)
+    return samples
+
+
+def _checked(cases: dict[str, list[Sample]], *, cups: bool = False) -> dict[str, list[Sample]]:
+    check_cases(_as_cases(chain(*cases.values())), cups=cups)
     return cases
+
+
+def _as_cases(samples: Iterable[Sample]) -> list[Case]:
+    return [Case(sample["name"], sample["image"], sample["truth"]) for sample in samples]
 
 
 def unlabelled_pool(unlabelled_dir: Paths | None, *, splits: PathLike | None) -> list[Sample]:

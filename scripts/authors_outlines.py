@@ -3,6 +3,7 @@
 It is no part of the product: it has thresholds for each target, and sizes in the photo's pixels.
 """
 
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -10,10 +11,11 @@ import numpy as np
 from skimage.morphology import diamond
 
 from cupdisc.geometry import uncrop
+from cupdisc.known import NOTHING_KNOWN, Known
 from cupdisc.model import Model
 from cupdisc.outlines import FAR_OUTSIDE, Outlines, one_piece
 from cupdisc.photo import Photo, PhotoSource
-from cupdisc.pipeline import crop_disc
+from cupdisc.pipeline import crop_disc, outline_disc
 from cupdisc.segmentation import Segmentation
 
 # For the disc, and for the cup.
@@ -25,18 +27,19 @@ class AuthorsModel(Model):
         super().__init__(folder)
         self.thresholds = thresholds
 
-    def segment(self, photo: PhotoSource) -> Segmentation:
+    def segment(self, photo: PhotoSource, known: Known = NOTHING_KNOWN) -> Segmentation:
         crop = crop_disc(Photo(photo), self.locator, self.settings)
+        channels = self.network(crop.pixels)
         rows, columns = crop.window.slices(crop.photo_shape)
         disc, cup = (
             clean(
                 uncrop(logits, crop.window, rows, columns, outside=FAR_OUTSIDE) > np.log(level / (1 - level))
             )
-            for logits, level in zip(self.network(crop.pixels), self.thresholds, strict=True)
+            for logits, level in zip(channels, self.thresholds, strict=True)
         )
         # The authors score the cup by itself, wherever it lies. Here the disc grows to hold it.
         outlines = Outlines(disc | cup, cup, rows.start, columns.start, crop.photo_shape)
-        return Segmentation(outlines, crop.pixels, crop.window, crop.doubtful)
+        return replace(outline_disc(crop, channels, self.settings), outlines=outlines, known=known)
 
 
 def clean(region: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ import click
 import numpy as np
 from beal_runs import Study, discriminator_losses, research_targets
 from beal_table import TARGETS
-from options import data_option
+from options import data_option, tables_option
 from PIL import Image
 from records import markdown
 
@@ -34,7 +34,7 @@ VARIANTS: dict[str, tuple[str, dict[str, object]]] = {
 
 @click.command(help=__doc__)
 @data_option
-@click.option("--tables", default="runs/beal_tables", show_default=True, type=click.Path(path_type=Path))
+@tables_option
 def main(data: Path, tables: Path) -> None:
     study = Study(data.resolve(), tables.resolve())
     drishti, canon = research_targets(study.data)

@@ -23,6 +23,7 @@ SOURCE = "refuge-zeiss"
 # The source has only crops of the disc, so PALM shows the locator whole photos. It is no target.
 LOCATOR_SETS = (SOURCE, "palm")
 LOCATOR_EPOCHS = 12
+LONG_EPOCHS = 20
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,18 @@ class Study:
     def supervised(self, target: Camera, seed: int) -> Path:
         folder = self.output / f"supervised-{target.name}-{seed}"
         return self._train(["supervised"], folder, seed=seed, target_dir=target.folder, splits=target.splits)
+
+    def without(self, left_out: Camera) -> Path:
+        """A model that has not seen a camera, but is otherwise trained much as the shipped one."""
+        cameras = [camera for camera in (self.source, *research_targets(self.data)) if camera != left_out]
+        return self._train(
+            ["baseline"],
+            self.output / f"without-{left_out.name}",
+            dataset_dir=[*(camera.folder for camera in cameras), self.data / "palm"],
+            source_shares=[0.45, 0.45, 0.1],
+            epochs=LONG_EPOCHS,
+            val_interval=LONG_EPOCHS,
+        )
 
     def adapted(self, method: str, target: Camera, seed: int, **overrides: object) -> Path:
         """The model of `bal`, `eal` or `beal`; with `overrides` and another name, of a variant of BEAL."""

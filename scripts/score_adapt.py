@@ -11,7 +11,7 @@ import click
 import numpy as np
 from beal_runs import Camera, Study, research_targets
 from beal_table import TARGETS
-from options import data_option
+from options import data_option, tables_option
 from records import DOCS, Record, markdown, read_records
 
 from cupdisc.adaptation.destination import Destination
@@ -30,7 +30,7 @@ COLUMNS = ["method", "target", "seed", "photos", "failed", "cup_dice", "disc_dic
 @click.command(help=__doc__)
 @data_option
 @click.option("-o", "--output", default="runs/adapt", show_default=True, type=click.Path(path_type=Path))
-@click.option("--tables", default="runs/beal_tables", show_default=True, type=click.Path(path_type=Path))
+@tables_option
 @click.option("--publish", is_flag=True, help="Write the scores to docs/ too.")
 def main(data: Path, output: Path, tables: Path, publish: bool) -> None:
     study = Study(data.resolve(), output.resolve())

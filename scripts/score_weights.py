@@ -1,23 +1,20 @@
 """Print the model card's figures: a model's scores on the public sets, from whole photos."""
 
-import csv
 from dataclasses import astuple
 from pathlib import Path
 
 import click
 import numpy as np
 from options import data_option
-from scipy.stats import mannwhitneyu
 
 from cupdisc.batch import segment_all
-from cupdisc.cases import SPLITS, Splits, find_cases
+from cupdisc.cases import SPLITS, Case, Splits, find_cases
 from cupdisc.cli import model_option
+from cupdisc.diagnoses import read_diagnoses
 from cupdisc.evaluation import Estimate, Evaluation
-from cupdisc.files import find_photos
 from cupdisc.jobs import evaluate_cases
 from cupdisc.model import Model, load_model
 from cupdisc.results import describe
-from cupdisc.segmentation import Segmentation
 
 LABELLED = {
     "test": ["drishti/test", "refuge-canon", "palm", "idrid"],
@@ -42,8 +39,10 @@ def main(data: Path, split: str, model: str) -> None:
             compare_with_graders(evaluation, data / name)
     for name in UNLABELLED[split]:
         click.echo(f"\n{name}, {split}")
-        photos = splits.choose(list(find_photos(data / name / "images").values()), split, photo_of=Path)
-        count_found(loaded, photos, data / name / "glaucoma.csv")
+        cases = splits.choose(
+            find_cases(data / name, masks_optional=True), split, photo_of=lambda case: case.photo
+        )
+        count_found(loaded, cases, data / name / "glaucoma.csv")
 
 
 def compare_with_graders(evaluation: Evaluation, folder: Path) -> None:
@@ -59,19 +58,11 @@ def compare_with_graders(evaluation: Evaluation, folder: Path) -> None:
         click.echo(f"Against the graders' CDR, {title}: {mean:.3f} ({low:.3f} to {high:.3f})")
 
 
-def count_found(model: Model, photos: list[Path], diagnoses: Path) -> None:
-    outcomes = dict(segment_all(model, {photo.stem: photo for photo in photos}, lambda *pair: pair))
-    click.echo(describe(outcome.status for outcome in outcomes.values()))
+def count_found(model: Model, cases: list[Case], diagnoses: Path) -> None:
+    photos = {case.name: case.photo for case in cases}
+    click.echo(describe(segment_all(model, photos, lambda name, outcome: outcome.status)))
     if diagnoses.is_file():
-        with diagnoses.open(newline="", encoding="utf-8") as lines:
-            ill = {row["name"] for row in csv.DictReader(lines) if row["glaucoma"] == "1"}
-        vcdr = {
-            name: outcome.vcdr if isinstance(outcome, Segmentation) else 0
-            for name, outcome in outcomes.items()
-        }
-        groups = [[vcdr[name] for name in vcdr if (name in ill) == is_ill] for is_ill in (True, False)]
-        auc = mannwhitneyu(*groups).statistic / len(groups[0]) / len(groups[1])
-        click.echo(f"AUC of vCDR for glaucoma: {auc:.3f}")
+        click.echo(evaluate_cases(model, cases, diagnoses=read_diagnoses(diagnoses, cases)))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
 import skimage.data
 from hypothesis import settings
+from PIL import Image
 
 import cupdisc
 
@@ -12,6 +14,12 @@ settings.load_profile("repeatable")
 def retina():
     """A real photo, cut so that it is not square."""
     return skimage.data.retina()[200:1200]
+
+
+@pytest.fixture(scope="session")
+def small_retina(retina):
+    """The same photo at half its size, which is quicker to save and to read."""
+    return np.asarray(Image.fromarray(retina).reduce(2))
 
 
 @pytest.fixture(scope="session")

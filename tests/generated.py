@@ -6,14 +6,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from PIL import Image
 
-from cupdisc.geometry import Window, crop
-from cupdisc.locator import Locator
+from cupdisc.cli import main
+from cupdisc.formats.decoded import Header
+from cupdisc.geometry import Window, crop, enclose
+from cupdisc.locator import Locator, Sighting
 from cupdisc.model import DEFAULT_MODEL, find_model
 from cupdisc.outlines import Outlines
-from cupdisc.segmentation import Segmentation
+from cupdisc.segmentation import Circumstances, Segmentation
 from cupdisc.settings import Settings
+from cupdisc.uncertainty import Spread
 
 BUNDLE = find_model(DEFAULT_MODEL)
 SETTINGS = Settings.read(BUNDLE)
@@ -50,10 +54,22 @@ def colour_locator():
 
 
 def segmentation_of(mask, picture=None):
-    window = Window.around(mask.shape)
-    return Segmentation(
-        Outlines.of_mask(mask), crop(paint(mask) if picture is None else picture, window, 256), window
-    )
+    """A result with these outlines, of which the networks are sure."""
+    disc = enclose(mask > 0)
+    window, sure = Window.around(mask.shape), Spread(0, 0)
+    pixels = crop(paint(mask) if picture is None else picture, window, 256)
+    circumstances = Circumstances(Sighting(disc, 1), 0, Header())
+    return Segmentation(Outlines.of_mask(mask), pixels, window, circumstances, sure, sure)
+
+
+def write(file, content):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(content)
+    return file
+
+
+def cupdisc_command(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
 def save(pixels, file, **options):

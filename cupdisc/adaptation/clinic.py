@@ -9,11 +9,10 @@ import numpy as np
 from cupdisc.batch import segment_all
 from cupdisc.cases import Case
 from cupdisc.evaluation import FOUND_DICE
-from cupdisc.labels import read_label
 from cupdisc.model import Model
 from cupdisc.offsets import fit_offset, offsets_between
 from cupdisc.outlines import Outlines
-from cupdisc.scores import score
+from cupdisc.scores import label_for, score
 from cupdisc.segmentation import Outcome, Segmentation
 from cupdisc.settings import Settings
 
@@ -39,7 +38,10 @@ class Candidate:
         photos = {case.name: case.photo for case in cases}
         model = Model(self.folder, self.settings)
         rows = segment_all(
-            model, photos, lambda name, outcome: how(outcome, read_label(labels[name], None)), progress=False
+            model,
+            photos,
+            lambda name, outcome: how(outcome, label_for(outcome, labels[name])),
+            progress=False,
         )
         return np.array(list(rows))
 

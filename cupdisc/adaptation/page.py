@@ -37,7 +37,7 @@ def view_photos(model: Model, photos: Mapping[str, Path]) -> dict[str, View]:
             return None
         url = "data:image/jpeg;base64," + base64.b64encode(encode(outcome.crop, "JPEG")).decode()
         areas = (int(outcome.outlines.disc.sum()), int(outcome.outlines.cup.sum()))
-        return View(url, *svg_outlines(outcome), outcome.vcdr, areas, outcome.doubtful)
+        return View(url, *svg_outlines(outcome), outcome.vcdr, areas, outcome.circumstances.sighting.doubtful)
 
     views = zip(photos, segment_all(model, photos, view), strict=True)
     return {name: view for name, view in views if view}

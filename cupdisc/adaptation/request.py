@@ -10,7 +10,8 @@ from typing import TypeVar
 from cupdisc.adaptation.patients import PATIENTS_FILE, group_by_patient
 from cupdisc.cases import Case, check_cases, find_cases
 from cupdisc.errors import CupdiscError
-from cupdisc.files import PathLike, camera_photos
+from cupdisc.files import PathLike
+from cupdisc.labels.layouts import camera_photos
 from cupdisc.model import DEFAULT_MODEL, find_model
 from cupdisc.settings import SETTINGS_FILE, Settings
 

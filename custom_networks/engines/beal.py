@@ -34,7 +34,7 @@ class BealTrainer(StepTrainer):
         adversarial_weight: lambda in Eq. 6.
         warm_up_epochs: epochs on the source alone before the target joins.
         separate_passes: give each domain its own batch statistics, as the paper's authors do.
-        frozen_statistics: keep the batch statistics that the network came with, and use no dropout.
+        frozen_statistics: after the warm-up, keep the batch statistics as they are, and use no dropout.
         trainer: arguments of `StepTrainer`, with a `SourceLoss` as the `loss_function`.
     """
 
@@ -62,12 +62,13 @@ class BealTrainer(StepTrainer):
         self.frozen_statistics = frozen_statistics
 
     def _iteration(self, engine: Any, batchdata: Sample) -> dict[str, Any]:
-        adversaries = self.adversaries if self.state.epoch > self.warm_up_epochs else {}
+        warmed_up = self.state.epoch > self.warm_up_epochs
+        adversaries = self.adversaries if warmed_up else {}
         images = {"source": self._on_device(batchdata["image"])}
         if adversaries:
             images["target"] = self._on_device(next(self.targets)["image"])
 
-        self.network.train(not self.frozen_statistics)
+        self.network.train(not (self.frozen_statistics and warmed_up))
         logits = self._segment(images)
         maps = {domain: _maps(*outputs) for domain, outputs in logits.items()}
         truth = (self._on_device(batchdata[key]) for key in ("label", "boundary"))

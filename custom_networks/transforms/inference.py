@@ -1,15 +1,18 @@
 """The steps of `cupdisc.pipeline` and `cupdisc.scores`, as dictionary transforms."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 from monai.transforms import Transform
 
 from cupdisc.errors import PhotoError
+from cupdisc.known import NOTHING_KNOWN, Known
 from cupdisc.locator import Locator
 from cupdisc.photo import Photo
 from cupdisc.pipeline import DiscCrop, DiscModel, crop_disc, outline_disc
 from cupdisc.runtime import network_input
-from cupdisc.scores import score_files
+from cupdisc.scores import label_for, score
 from cupdisc.segmentation import Failure
 from cupdisc.settings import Settings
 from custom_networks.transforms.sample import Sample
@@ -38,14 +41,16 @@ class CropDiscd(Transform):
 class OutlineDiscd(Transform):
     """Adds `outcome`: the `Segmentation` that the logits in `pred` give, or a `Failure`."""
 
-    def __init__(self, *, settings: Settings) -> None:
+    def __init__(self, *, settings: Settings, known: Known = NOTHING_KNOWN) -> None:
         self.settings = settings
+        self.known = known
 
     def __call__(self, data: Sample) -> Sample:
         outcome = data["crop"]
         if isinstance(outcome, DiscCrop):
             try:
-                outcome = outline_disc(outcome, np.asarray(data["pred"].float().cpu()), self.settings)
+                logits = np.asarray(data["pred"].float().cpu())
+                outcome = replace(outline_disc(outcome, logits, self.settings), known=self.known)
             except PhotoError as error:
                 outcome = Failure(str(error))
         return {**data, "outcome": outcome}
@@ -55,4 +60,4 @@ class Scored(Transform):
     """Adds `scores`: those of `outcome` against the files in `truth`, on the photo's own grid."""
 
     def __call__(self, data: Sample) -> Sample:
-        return {**data, "scores": score_files(data["outcome"], data["truth"])}
+        return {**data, "scores": score(data["outcome"], label_for(data["outcome"], data["truth"]))}

@@ -12,7 +12,14 @@ def touch(folder, *names):
 
 def test_folders_are_searched_in_depth_without_litter(tmp_path):
     touch(tmp_path, "b.JPG", "a/眼 1.png", "._b.JPG", "Thumbs.db", ".cache/c.png", "notes.txt")
+    touch(tmp_path, "@eaDir/b.JPG/thumb.jpg", "$RECYCLE.BIN/old.jpg", "README")
     assert list(find_photos(tmp_path)) == ["a/眼 1.png", "b.JPG"]
+
+
+def test_dicom_is_found_by_its_content_but_not_a_discs_index(tmp_path):
+    for name in ("IM1", "1.2.840.5", "scan.ima", "DICOMDIR"):
+        (tmp_path / name).write_bytes(bytes(128) + b"DICM")
+    assert list(find_photos(tmp_path)) == ["1.2.840.5", "IM1", "scan.ima"]
 
 
 def test_equal_names_in_two_folders_stay_apart_and_a_repeat_counts_once(tmp_path):

@@ -5,7 +5,6 @@ import io
 import cv2
 import numpy as np
 import pytest
-import skimage.data
 from generated import dice, save
 from PIL import Image
 
@@ -41,24 +40,6 @@ def test_any_framing_at_any_size_gives_the_same_outlines(retina, retina_result, 
     mask = cv2.resize(result.mask, expected.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
     assert dice(mask > 0, expected > 0) > 0.93
     assert result.vcdr == pytest.approx(retina_result.vcdr, abs=0.07)
-
-
-@pytest.mark.parametrize(
-    "name", ["coffee", "astronaut", "chelsea", "rocket", "colorwheel", "moon", "cell", "coins"]
-)
-def test_other_pictures_get_no_number(name):
-    with pytest.raises(cupdisc.PhotoError, match="no optic disc"):
-        cupdisc.segment(np.asarray(Image.fromarray(getattr(skimage.data, name)()).convert("RGB")))
-
-
-def test_a_retina_without_its_disc_gets_no_number(retina):
-    with pytest.raises(cupdisc.PhotoError, match="no optic disc"):
-        cupdisc.segment(retina[:, 450:])
-
-
-def test_a_grey_photo_is_sent_to_review(retina):
-    result = cupdisc.segment(retina[..., [1, 1, 1]])
-    assert (result.status, result.reason) == ("review", "the photo is grey")
 
 
 def test_a_notebook_shows_the_outlines(retina_result):

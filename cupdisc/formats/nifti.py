@@ -1,0 +1,59 @@
+"""NIfTI files of one picture. As in ITK and 3D Slicer, the first axis runs right, and the second down."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
+
+from cupdisc.formats.decoded import Decoded, Header, as_rgb_bytes, check_size
+
+SUFFIXES = (".nii", ".nii.gz")
+
+_MILLIMETRES = {"meter": 1000, "mm": 1, "micron": 0.001}
+
+
+@dataclass(frozen=True)
+class VoxelGrid:
+    """A file's geometry. The rest of its header is not passed on, since its text may name a patient."""
+
+    image: Any
+
+    def encode_mask(self, mask: np.ndarray) -> bytes:
+        """A mask in this geometry, as the content of a `.nii` file."""
+        source = self.image.header
+        volume = type(self.image)(mask.T if len(self.image.shape) == 2 else mask.T[..., np.newaxis], None)
+        volume.header.set_qform(source.get_qform(), int(source["qform_code"]))
+        volume.header.set_sform(source.get_sform(), int(source["sform_code"]))
+        volume.header.set_xyzt_units(source.get_xyzt_units()[0])
+        volume.header.set_intent("label")
+        return volume.to_bytes()
+
+
+def is_nifti(path: Path) -> bool:
+    return path.name.lower().endswith(SUFFIXES)
+
+
+def decode(path: Path) -> Decoded:
+    values, image = read_nifti(path)
+    pixels = as_rgb_bytes(values)
+    unit = _MILLIMETRES.get(image.header.get_xyzt_units()[0])
+    width, height = map(float, image.header.get_zooms()[:2])
+    # Converters write a size of 1 where they know none.
+    pixel_size = (width * unit, height * unit) if unit and (width, height) != (1, 1) else None
+    return Decoded(pixels, pixels.shape[:2], header=Header(None, pixel_size, VoxelGrid(image)))
+
+
+def read_nifti(path: Path) -> tuple[np.ndarray, Any]:
+    """A file's one picture, as (height, width, channels), and nibabel's image."""
+    import nibabel
+
+    image: Any = nibabel.load(path, mmap=False)
+    width, height, *others = image.shape
+    channels = int(np.prod(others))
+    check_size(width, height, channels if image.get_data_dtype().names or channels > 4 else 1)
+    values = np.asarray(image.dataobj)
+    if values.dtype.names:
+        values = structured_to_unstructured(values)
+    return values.reshape(width, height, -1).transpose(1, 0, 2), image

@@ -1,0 +1,72 @@
+"""Print the weights of cupdisc/anatomy.py and the interval of cupdisc/uncertainty.py, from no test photo."""
+
+from pathlib import Path
+
+import click
+import numpy as np
+from beal_runs import Study
+from check_sets import eye_in_name, left_out_cameras, of_good_photos
+from options import data_option, tables_option
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from cupdisc.cases import Case, Splits, find_cases
+from cupdisc.model import DEFAULT_MODEL, load_model
+from cupdisc.scores import label_for, score
+from cupdisc.segmentation import Segmentation
+
+COVERAGE = 0.9
+WRONG_NAMES = 0.01
+PLAINLY_OFF_CENTRE = 0.3
+
+
+@click.command(help=__doc__)
+@data_option
+@tables_option
+def main(data: Path, tables: Path) -> None:
+    click.echo(f"Weights of the cues to the eye's side: {fit_side(data).round(2).tolist()}")
+    least, per_spread = fit_interval(Study(data.resolve(), tables.resolve()))
+    click.echo(f"Margin of vCDR: {least:.3f} + {per_spread:.2f} times the cup's spread")
+
+
+def fit_side(data: Path) -> np.ndarray:
+    """A logistic regression. The side is in a photo's name or, where the macula is central, its framing."""
+
+    def signed_cues(case: Case, result: Segmentation) -> np.ndarray:
+        if eye := eye_in_name(case.name):
+            return result.anatomy.cues * (1 if eye == "right" else -1)
+        framing = result.circumstances.framing
+        return result.anatomy.cues * np.sign(framing) * (abs(framing) > PLAINLY_OFF_CENTRE)
+
+    splits, model = Splits(data / "splits.csv"), load_model(DEFAULT_MODEL)
+    sets = (find_cases(data / name, masks_optional=True) for name in ("mexico", "palm", "refuge-canon"))
+    chosen = (splits.choose(cases, "train", photo_of=lambda case: case.photo) for cases in sets)
+    cues = np.concatenate([of_good_photos(model, cases, signed_cues) for cases in chosen])
+
+    def loss(weights: np.ndarray) -> float:
+        chances = WRONG_NAMES + (1 - 2 * WRONG_NAMES) * expit(cues @ weights)
+        return -np.log(chances).sum() + 0.3 * weights @ weights
+
+    return minimize(loss, np.zeros(cues.shape[1])).x
+
+
+def fit_interval(study: Study) -> np.ndarray:
+    """A quantile regression of vCDR's error on the cup's spread. Each pair of cameras counts alike."""
+
+    def spread_and_error(case: Case, result: Segmentation) -> tuple[float, float]:
+        return result.cup_spread.height, score(result, label_for(result, case.labels)).vcdr_error
+
+    pairs = [
+        np.transpose(of_good_photos(model, cases, spread_and_error))
+        for _, model, cases in left_out_cameras(study, "train", "val")
+    ]
+
+    def loss(line: np.ndarray) -> float:
+        misses = [errors - line[0] - line[1] * spreads for spreads, errors in pairs]
+        return sum(np.maximum(COVERAGE * miss, (COVERAGE - 1) * miss).mean() for miss in misses)
+
+    return minimize(loss, [0.1, 0.5], method="Nelder-Mead", options={"fatol": 1e-8}).x
+
+
+if __name__ == "__main__":
+    main()

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import TypeVar
 
 from cupdisc.errors import CupdiscError, PhotoError
-from cupdisc.files import PathLike, as_paths
+from cupdisc.files import PathLike, as_paths, holds_studies
 from cupdisc.labels import read_label
 from cupdisc.labels.layouts import match_masks
 from cupdisc.outlines import CUP
 from cupdisc.photo import Photo
+from cupdisc.studies.folder import Studies
 from cupdisc.tables import read_column
 from cupdisc.threads import map_in_threads
 
@@ -51,13 +52,15 @@ class Splits:
 
 
 def find_cases(labelled: PathLike, *, masks_optional: bool = False) -> list[Case]:
-    """The cases of a folder with `images/` and `masks/`, or of a public set in its own layout.
+    """The cases of a folder with `images/` and `masks/`, of MONAI Label studies, or of a public set.
 
     With `masks_optional`, a folder that has no masks at all gives cases without labels.
     """
     [folder] = as_paths(labelled)
     if not folder.is_dir():
         raise CupdiscError(f"{folder} does not exist or is not a folder")
+    if holds_studies(folder):
+        return _saved_cases(folder, masks_optional)
     matches = match_masks(folder)
     if masks_optional and matches.photos and not matches.has_masks:
         return [Case(name, photo, ()) for name, photo in matches.photos.items()]
@@ -66,6 +69,24 @@ def find_cases(labelled: PathLike, *, masks_optional: bool = False) -> list[Case
         raise CupdiscError(f"{folder} must hold images/ and masks/, or a public data set in its own layout")
     if matches.problems:
         check_cases(cases, known_problems=matches.problems)
+    return cases
+
+
+def _saved_cases(folder: Path, masks_optional: bool) -> list[Case]:
+    """The photos of a studies folder that have a saved label."""
+    studies = Studies(folder)
+    photos, labels = studies.photos(), studies.labels()
+    if not labels and not masks_optional:
+        raise CupdiscError(f"no label has been saved in {folder} yet")
+    cases = [
+        Case(photo.relative_to(folder).as_posix(), photo, (labels[photo_id],) if labels else ())
+        for photo_id, photo in photos.items()
+        if photo_id in labels or not labels
+    ]
+    if orphans := [
+        f"{label} matches no photo, or several" for key, label in labels.items() if key not in photos
+    ]:
+        check_cases(cases, known_problems=orphans)
     return cases
 
 

@@ -20,7 +20,8 @@ from cupdisc.files import REPORT, find_photos
 from cupdisc.formats.decoded import EYES
 from cupdisc.jobs import evaluate_cases, segment_to_folder
 from cupdisc.known import NOTHING_KNOWN, Known
-from cupdisc.model import DEFAULT_MODEL, load_model
+from cupdisc.label_app.launch import APP, serve
+from cupdisc.model import DEFAULT_MODEL, find_model, load_model, shipped_names
 from cupdisc.results import describe
 
 _MOST_FAILURES_SHOWN = 10
@@ -176,6 +177,50 @@ def adapt(photos: Path, output: Path, overwrite: bool, **options: Any) -> None:
     job.adapt(request, destination, say=click.echo)
     click.echo(f"Model: {click.format_filename(output)}")
     click.echo(f"Outlines before and after: {click.format_filename(destination.page)}")
+
+
+@main.command()
+@click.argument("studies", type=click.Path(path_type=Path))
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free one."
+)
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="Any other address lets all who can reach it read and change the studies, with no login.",
+)
+@click.option(
+    "--model", metavar="DIR", help="A model folder to start from, in place of the shipped one of its kind."
+)
+def label(studies: Path, **options: Any) -> None:
+    """Serve the photos in STUDIES to a MONAI Label viewer, to correct outlines and train on them.
+
+    Labels are saved in STUDIES/labels, and trained models in STUDIES/models.
+    """
+    serve(studies, say=click.echo, **options)
+
+
+@main.command()
+@click.argument("model", metavar="NAME_OR_DIR")
+@click.option("-o", "--output", required=True, type=_FOLDER, metavar="DIR", help="Folder for the archive.")
+@click.option("--name", help="The bundle's name.  [default: its folder's]")
+@click.option("--overwrite", is_flag=True, help="Replace an archive of another model with this name.")
+def export(model: str, output: Path, name: str | None, overwrite: bool) -> None:
+    """Write a model as an archive for MONAI's model zoo, with all the code that it needs."""
+    folder = find_model(model)
+    load_model(folder)
+
+    from cupdisc.export import export  # only now, since MONAI takes seconds to import
+
+    click.echo(click.format_filename(export(folder, output, name or folder.name, overwrite=overwrite)))
+
+
+@main.command()
+@click.argument("name", type=click.Choice([*shipped_names(), APP.name]))
+def where(name: str) -> None:
+    """Print the folder of a shipped bundle, or of the MONAI Label app."""
+    click.echo(click.format_filename(APP if name == APP.name else find_model(name)))
 
 
 @main.command()

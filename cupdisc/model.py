@@ -15,7 +15,7 @@ from cupdisc.runtime import Network, OnnxNetwork
 from cupdisc.segmentation import Segmentation
 from cupdisc.settings import SETTINGS_FILE, Settings
 
-DEFAULT_MODEL = "beal_odoc_uda"
+DEFAULT_MODEL, CUP_MODEL = "beal_odoc_uda", "svae_cup_seg"
 
 # The wheel carries the bundles inside the package; a checkout has them beside it.
 _PACKAGE = Path(__file__).parent
@@ -37,9 +37,18 @@ class Model:
         return replace(outline_disc(crop, self.network(crop.pixels), self.settings), known=known)
 
 
+def shipped_names() -> list[str]:
+    return sorted(folder.name for folder in SHIPPED.glob("*/"))
+
+
+def shipped_kind(folder: Path) -> str:
+    """The name of the shipped bundle whose configs suit a model."""
+    return DEFAULT_MODEL if Settings.read(folder).disc_model is None else CUP_MODEL
+
+
 def find_model(name_or_dir: PathLike) -> Path:
     """The folder of a shipped model's name, or else the folder given."""
-    names = sorted(folder.name for folder in SHIPPED.glob("*/"))
+    names = shipped_names()
     if name_or_dir in names:
         return SHIPPED / name_or_dir
     if not Path(name_or_dir).is_dir():

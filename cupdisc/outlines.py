@@ -32,7 +32,7 @@ class Outlines:
     def of_mask(cls, mask: np.ndarray) -> "Outlines":
         left, top, width, height = cv2.boundingRect(mask)
         part = mask[top : top + height, left : left + width]
-        return cls(part >= RIM, part == CUP, top, left, mask.shape[:2])
+        return cls(part >= RIM, part == CUP, top, left, (mask.shape[0], mask.shape[1]))
 
     @property
     def box(self) -> tuple[slice, slice]:

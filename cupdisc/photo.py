@@ -67,4 +67,4 @@ def _of_array(array: np.ndarray) -> Decoded:
             f"for RGBA or (height, width) for grey; this one is {array.dtype} of shape {array.shape}"
         )
     check_size(*array.shape[:2])
-    return Decoded(as_rgb_bytes(array), array.shape[:2])
+    return Decoded.in_full(as_rgb_bytes(array))

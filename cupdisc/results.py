@@ -14,7 +14,7 @@ from typing import Any
 from PIL import Image
 
 from cupdisc.errors import CupdiscError
-from cupdisc.files import MASKS, PREVIEWS, REPORT, TABLE, PathLike, holds_results, stem_of
+from cupdisc.files import MASKS, PREVIEWS, REPORT, TABLE, PathLike, distinct_stems, holds_results
 from cupdisc.journal import Entry, Journal
 from cupdisc.measurements import Measurements
 from cupdisc.picture import CUP_COLOUR, DISC_COLOUR
@@ -45,7 +45,7 @@ class ResultFolder:
                 f"{self.folder / in_the_way[0]} was not written by cupdisc and could be overwritten; "
                 "choose another output folder"
             )
-        self._stems = _distinct_stems(list(photos))
+        self._stems = distinct_stems(list(photos))
         code = fingerprint(sorted(Path(__file__).parent.rglob("*.py")), run)
         self._keys = {name: fingerprint([Path(photos[name])], self._stems[name], code) for name in photos}
         with self.writing():
@@ -71,9 +71,9 @@ class ResultFolder:
                 (self.folder / mask).unlink(missing_ok=True)
             return row
         row |= {"mask": png, **vars(outcome.measurements)}
-        write_whole(self.folder / png, [_encode_mask(outcome)])
-        if grid := outcome.circumstances.header.voxel_grid:
-            write_whole(self.folder / nifti, [gzip.compress(grid.encode_mask(outcome.mask), 1, mtime=0)])
+        write_whole(self.folder / png, [encode_mask(outcome)])
+        if outcome.circumstances.header.voxel_grid:
+            write_whole(self.folder / nifti, [encode_nifti_mask(outcome)])
             row["nifti_mask"] = nifti
         return row
 
@@ -119,7 +119,7 @@ def describe(statuses: Iterable[object]) -> str:
     return f"{photos}: {counts['ok']} ok, {counts['review']} to review, {counts['failed']} failed"
 
 
-def _encode_mask(segmentation: Segmentation) -> bytes:
+def encode_mask(segmentation: Segmentation) -> bytes:
     image = Image.fromarray(segmentation.mask)
     image.putpalette([0, 0, 0, *DISC_COLOUR, *CUP_COLOUR])
     content = io.BytesIO()
@@ -127,15 +127,9 @@ def _encode_mask(segmentation: Segmentation) -> bytes:
     return content.getvalue()
 
 
-def _distinct_stems(names: list[str]) -> dict[str, str]:
-    """Each name without its extension, or with it where two would clash, even on a disk that ignores case."""
-    short = {name: stem_of(name) for name in names}
-    uses = Counter(stem.casefold() for stem in short.values())
-    stems, taken = {}, set()
-    for name in names:
-        stem = short[name] if uses[short[name].casefold()] == 1 else name
-        while stem.casefold() in taken:
-            stem += "_"
-        stems[name] = stem
-        taken.add(stem.casefold())
-    return stems
+def encode_nifti_mask(segmentation: Segmentation, *, compressed: bool = True) -> bytes:
+    """The mask of a NIfTI photo, in that photo's geometry."""
+    grid = segmentation.circumstances.header.voxel_grid
+    assert grid
+    content = grid.encode_mask(segmentation.mask)
+    return gzip.compress(content, 1, mtime=0) if compressed else content

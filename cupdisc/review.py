@@ -10,8 +10,9 @@ from cupdisc.picture import outlines_on_crop
 if TYPE_CHECKING:
     from cupdisc.segmentation import Segmentation
 
-# Widths of the band in which the network is unsure, in disc diameters.
+# Of the band in which the network is unsure, in disc diameters.
 _MOST_DISC_SPREAD, _MOST_CUP_SPREAD = 0.08, 0.11
+_MOST_CUP_HEIGHT_SPREAD = 0.2
 _MOST_SIZE_RATIO = 1.3
 
 
@@ -20,6 +21,9 @@ def reasons_for_review(result: "Segmentation") -> list[str]:
     disc, cup = result.extents
     over_locators_size = max(disc.width, disc.height) / sighting.disc.side
     sizes_agree = 1 / _MOST_SIZE_RATIO < over_locators_size < _MOST_SIZE_RATIO
+    cup_sure = (
+        result.cup_spread.width <= _MOST_CUP_SPREAD and result.cup_spread.height <= _MOST_CUP_HEIGHT_SPREAD
+    )
     doubts = {
         "this may not be the optic disc": sighting.doubtful,
         "there are two discs, as in a stereo pair, and the left one was measured": sighting.has_twin,
@@ -30,7 +34,7 @@ def reasons_for_review(result: "Segmentation") -> list[str]:
         "the photo is overexposed": quality.overexposed,
         "the photo seems to lie on its side": result.anatomy.on_its_side and not quality.blurred,
         "the disc's outline is uncertain": result.disc_spread.width > _MOST_DISC_SPREAD or not sizes_agree,
-        "the cup's outline is uncertain": result.cup_spread.width > _MOST_CUP_SPREAD and cup.area,
+        "the cup's outline is uncertain": cup.area and not cup_sure,
         "no cup was found": not cup.area,
     }
     return [doubt for doubt, holds in doubts.items() if holds]

@@ -1,5 +1,6 @@
 """The rim's width in each direction from the disc's centre."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -25,7 +26,7 @@ class RimProfile:
 
     @classmethod
     def of(cls, outlines: Outlines, centre: tuple[float, float]) -> "RimProfile":
-        step = (np.hypot(*outlines.disc.shape) / 2 + 2) / _SAMPLES
+        step = (math.hypot(*outlines.disc.shape) / 2 + 2) / _SAMPLES
         distances = (np.arange(_SAMPLES) + 0.5) * step
         x = (centre[0] - outlines.left - 0.5 + np.outer(_RIGHT, distances)).astype(np.float32)
         y = (centre[1] - outlines.top - 0.5 + np.outer(_DOWN, distances)).astype(np.float32)

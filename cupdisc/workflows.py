@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+import torch
 from ignite.engine import Events
 from monai.bundle import ConfigParser, ConfigWorkflow
 
@@ -56,6 +57,15 @@ def config_value(bundle: Path, configs: Sequence[str], name: str, **overrides: o
     parser = ConfigParser(ConfigParser.load_config_files(_files(bundle, configs)))
     parser.update(overrides)
     return int(parser.get_parsed_content(name))
+
+
+def trained_network(bundle: Path, model: Path) -> torch.nn.Module:
+    """The network of a bundle's inference config, with a model folder's settings and weights."""
+    parser = ConfigParser(ConfigParser.load_config_files(_files(bundle, ["inference"])))
+    parser["bundle_root"] = model
+    network = parser.get_parsed_content("network_def")
+    network.load_state_dict(torch.load(model / "models/model.pt", map_location="cpu", weights_only=True))
+    return network.eval()
 
 
 @contextmanager

@@ -1,13 +1,12 @@
 """The lists of files that the bundles' datasets read."""
 
-import os
 import random
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
 from cupdisc.cases import Case, Splits, check_cases, find_cases
 from cupdisc.errors import CupdiscError
-from cupdisc.files import PathLike, Paths, as_paths, find_photos
+from cupdisc.files import PathLike, Paths, as_paths, common_folder, find_photos, name_from
 from cupdisc.labels.layouts import camera_photos
 from custom_networks.transforms.sample import Sample
 
@@ -24,10 +23,10 @@ def labelled_list(dataset_dir: Paths | None) -> list[Sample]:
     if not dataset_dir:
         raise CupdiscError("there are no labelled photos: give their folder with --dataset_dir")
     folders = as_paths(dataset_dir)
-    root = os.path.commonpath(folders)
+    root = common_folder(folders)
     return [
         {
-            "name": (folder.relative_to(root) / case.name).as_posix(),
+            "name": name_from(root, folder / case.name),
             "image": case.photo,
             "truth": case.labels,
             "folder": index,

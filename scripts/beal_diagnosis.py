@@ -57,7 +57,7 @@ def main(data: Path, tables: Path) -> None:
 def _scores(outcome: Outcome, label: np.ndarray) -> list[float]:
     """Cup and disc Dice, and then each one's area over the truth's."""
     mask = outcome.mask if isinstance(outcome, Segmentation) else np.zeros_like(label)
-    areas = [np.sum(mask >= part) / np.sum(label >= part) for part in (CUP, 1)]
+    areas = [float(np.sum(mask >= part) / np.sum(label >= part)) for part in (CUP, 1)]
     return [*reversed(dice_scores(outcome, label)), *areas]
 
 

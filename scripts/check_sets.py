@@ -23,7 +23,9 @@ def eye_in_name(name: str) -> Eye | None:
 
 
 def left_out_cameras(study: Study, *splits: str) -> Iterator[tuple[str, Model, list[Case]]]:
-    """Each model of BEAL's tables that knows one camera, with the cases of each other camera."""
+    """Each model of BEAL's tables that knows one camera, and a longer trained one that knows two,
+    with the cases of each other camera.
+    """
     drishti, canon = research_targets(study.data)
     models = [
         (study.source, study.on_source("baseline", 0)),
@@ -34,6 +36,7 @@ def left_out_cameras(study: Study, *splits: str) -> Iterator[tuple[str, Model, l
             # The source has no test photos.
             if camera != known and not (camera == study.source and "test" in splits):
                 yield f"{known.name} to {camera.name}", Model(folder), camera.cases(*splits)
+    yield f"all others to {drishti.name}", Model(study.without(drishti)), drishti.cases(*splits)
 
 
 def of_good_photos(

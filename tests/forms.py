@@ -73,7 +73,8 @@ def dicom(values, content=None, *, colours="RGB", syntax=uid.ExplicitVRLittleEnd
     content = content or values.tobytes()
     data.PixelData = encapsulate([content]) if syntax.is_compressed else content
     file = io.BytesIO()
-    data.save_as(file, enforce_file_format=True)
+    data.is_little_endian, data.is_implicit_VR = True, syntax.is_implicit_VR
+    data.save_as(file, write_like_original=False)
     return file.getvalue()
 
 

@@ -73,7 +73,7 @@ def read_request(
         )
     if not (start / "models/model.pt").is_file():
         raise CupdiscError(f"{start} has no models/model.pt, the weights that training starts from")
-    chosen = dict(_at_most(list(camera_photos(photos).items()), seed))
+    chosen = dict(at_most(list(camera_photos(photos).items()), seed))
     source_cases = find_cases(source) if source else []
     outlined = find_cases(labelled) if labelled else []
     if labelled and len(outlined) < LEAST_OUTLINED:
@@ -85,12 +85,12 @@ def read_request(
     if labelled and not patients and (labelled / PATIENTS_FILE).is_file():
         patients = labelled / PATIENTS_FILE
     groups = group_by_patient(outlined, patients)
-    source_cases = _at_most(source_cases, seed)
+    source_cases = at_most(source_cases, seed)
     check_cases([*source_cases, *outlined])
     return Request(start, chosen, source_cases, groups, steps, seed)
 
 
-def _at_most(items: list[Item], seed: int) -> list[Item]:
-    """A random `MOST_PHOTOS` of the items, in their order."""
-    kept = random.Random(seed).sample(range(len(items)), min(len(items), MOST_PHOTOS))
+def at_most(items: list[Item], seed: int, most: int = MOST_PHOTOS) -> list[Item]:
+    """A random `most` of the items, in their order."""
+    kept = random.Random(seed).sample(range(len(items)), min(len(items), most, MOST_PHOTOS))
     return [items[index] for index in sorted(kept)]

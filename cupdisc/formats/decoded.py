@@ -43,6 +43,10 @@ class Decoded:
     step: int = 1
     header: Header = Header()
 
+    @classmethod
+    def in_full(cls, pixels: np.ndarray, header: Header = header) -> "Decoded":
+        return cls(pixels, (pixels.shape[0], pixels.shape[1]), 1, header)
+
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:

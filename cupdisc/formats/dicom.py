@@ -36,7 +36,7 @@ def decode(path: Path) -> Decoded:
     if _is_undeclared_ybr(pixels):
         pixels = cv2.cvtColor(pixels[..., [0, 2, 1]], cv2.COLOR_YCrCb2RGB)
     eye = _EYES.get(tags.get(_IMAGE_LATERALITY) or tags.get(_LATERALITY, ""))
-    return Decoded(pixels, pixels.shape[:2], header=Header(eye, _pixel_size(tags.get(_PIXEL_SPACING, ""))))
+    return Decoded.in_full(pixels, Header(eye, _pixel_size(tags.get(_PIXEL_SPACING, ""))))
 
 
 def _check_complete(path: Path) -> None:

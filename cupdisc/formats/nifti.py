@@ -42,7 +42,7 @@ def decode(path: Path) -> Decoded:
     width, height = map(float, image.header.get_zooms()[:2])
     # Converters write a size of 1 where they know none.
     pixel_size = (width * unit, height * unit) if unit and (width, height) != (1, 1) else None
-    return Decoded(pixels, pixels.shape[:2], header=Header(None, pixel_size, VoxelGrid(image)))
+    return Decoded.in_full(pixels, Header(None, pixel_size, VoxelGrid(image)))
 
 
 def read_nifti(path: Path) -> tuple[np.ndarray, Any]:

@@ -35,7 +35,7 @@ def decode(path: Path, least_side: float) -> Decoded:
     with open_image(path) as image:
         if _has_deep_colour(image):
             pixels = _decode_deep_colour(path, image.getexif() if image.format == "TIFF" else None)
-            return Decoded(pixels, pixels.shape[:2])
+            return Decoded.in_full(pixels)
         width, height = image.size
         step = next((step for step in (8, 4, 2) if max(width, height) / step >= least_side), 1)
         # A reduced decode rounds up at the far edges, which a turn would move to the origin.

@@ -10,8 +10,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from cupdisc.files import find_photos, images_in, stem_of
-from cupdisc.labels.mask_files import MASK_SUFFIXES
+from cupdisc.files import find_photos, holds_studies, images_in, stem_of
+from cupdisc.labels.mask_files import is_mask_file
 
 _DISC_WORDS, _CUP_WORDS = {"disc", "discs", "disk", "od"}, {"cup", "cups", "oc"}
 _PHOTO_WORDS = {"image", "images", "photo", "photos"}
@@ -45,6 +45,8 @@ class Matches:
 
 def camera_photos(path: Path) -> dict[str, Path]:
     """As `find_photos`, but that no mask of a labelled folder is taken for a photo."""
+    if holds_studies(path):
+        return find_photos(path)
     if path.is_dir() and not _subfolder(path, "images") and (matches := match_masks(path)).masks:
         return matches.photos
     return find_photos(_subfolder(path, "images") or path)
@@ -87,20 +89,16 @@ def _photos_and_masks(folder: Path) -> tuple[dict[str, Path], list[Path]]:
     images, masks = _subfolder(folder, "images"), _subfolder(folder, "masks")
     if not images:
         photos = [file for file in images_in(folder) if _role(file, folder) == "photo"]
-        mask_files = [file for file in images_in(folder, _is_mask_file) if _role(file, folder) == "mask"]
+        mask_files = [file for file in images_in(folder, is_mask_file) if _role(file, folder) == "mask"]
         return {photo.relative_to(folder).as_posix(): photo for photo in photos}, mask_files
     if masks:
-        return find_photos(images), list(images_in(masks, _is_mask_file))
-    beside = (file for file in images_in(folder, _is_mask_file) if not file.is_relative_to(images))
+        return find_photos(images), list(images_in(masks, is_mask_file))
+    beside = (file for file in images_in(folder, is_mask_file) if not file.is_relative_to(images))
     return find_photos(images), [file for file in beside if _role(file, folder, beside_images=True) == "mask"]
 
 
 def _subfolder(folder: Path, name: str) -> Path | None:
     return next((each for each in sorted(folder.glob("*/")) if each.name.lower() == name), None)
-
-
-def _is_mask_file(path: Path) -> bool:
-    return path.name.lower().endswith(MASK_SUFFIXES)
 
 
 def _plain(name: str) -> str:

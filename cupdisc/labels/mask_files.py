@@ -20,6 +20,10 @@ _OFFSET, _FIRST_SEGMENT, _SECOND_SEGMENT = (
 )
 
 
+def is_mask_file(path: Path) -> bool:
+    return path.name.lower().endswith(MASK_SUFFIXES)
+
+
 def read_layers(file: Path, shape: tuple[int, int] | None) -> list[np.ndarray]:
     """One array of values, or one for each layer of overlapping segments. A colour mask has a third axis."""
     with reading(file):

@@ -39,6 +39,7 @@ class SvaeTrainer(StepTrainer):
             SVAE-Plain. A network that is no `Vae` has no KL term either.
         teacher: adds unlabelled photos, with its own labels, to each batch. The paper has none.
         warm_up_epochs: epochs on the labels alone before they join.
+        frozen_statistics: keep the batch statistics that the network came with.
     """
 
     loss_function: VaeLoss
@@ -49,12 +50,14 @@ class SvaeTrainer(StepTrainer):
         gvae: Vae | None,
         teacher: Teacher | None = None,
         warm_up_epochs: int = 0,
+        frozen_statistics: bool = False,
         **trainer: Any,
     ) -> None:
         super().__init__(**trainer)
         self.gvae = gvae
         self.teacher = teacher
         self.warm_up_epochs = warm_up_epochs
+        self.frozen_statistics = frozen_statistics
 
     def _share_statistics(self) -> None:
         super()._share_statistics()
@@ -67,7 +70,7 @@ class SvaeTrainer(StepTrainer):
         image = torch.cat([self._on_device(batch["image"]) for batch in batches])
         cup = torch.cat([self._on_device(batch["label"][:, -1:]) for batch in batches])
         posterior = codes = None
-        self.network.train()
+        self.network.train(not self.frozen_statistics)
         with self._autocast():
             if isinstance(self.network, Vae):
                 posterior = self.network.encode(image)

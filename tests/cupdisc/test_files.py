@@ -1,7 +1,9 @@
+from pathlib import PureWindowsPath
+
 import pytest
 
 from cupdisc.errors import CupdiscError
-from cupdisc.files import find_photos
+from cupdisc.files import common_folder, find_photos, name_from
 
 
 def touch(folder, *names):
@@ -46,3 +48,9 @@ def test_an_empty_or_missing_folder_is_an_error(tmp_path):
         find_photos(tmp_path)
     with pytest.raises(CupdiscError, match="does not exist"):
         find_photos(tmp_path / "missing")
+
+
+@pytest.mark.parametrize(("second", "name"), [(r"c:\Data\b", "a/eye.jpg"), (r"D:\b", "C/data/a/eye.jpg")])
+def test_names_on_windows_have_forward_slashes_and_may_span_drives(second, name):
+    first = PureWindowsPath(r"C:\data\a")
+    assert name_from(common_folder([first, PureWindowsPath(second)]), first / "eye.jpg") == name

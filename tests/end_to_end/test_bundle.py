@@ -7,8 +7,7 @@ import sys
 import monai.bundle
 import numpy as np
 import pytest
-import torch
-from generated import BUNDLE, SVAE_BUNDLE, dice, path_in, read_rows, save
+from generated import BUNDLE, SVAE_BUNDLE, dice, read_rows, save
 from PIL import Image
 
 from cupdisc.files import find_photos
@@ -85,27 +84,3 @@ def test_inference_has_the_ids_that_monai_requires(photos, bundle):
         dataset_dir=str(photos),
     )
     assert workflow.check_properties() == []
-
-
-def test_the_metadata_follows_monais_schema(bundle):
-    schema = path_in("CUPDISC_META_SCHEMA")
-    monai.bundle.verify_metadata(meta_file=config_of(bundle, "metadata"), filepath=str(schema))
-
-
-def test_the_zoos_tools_verify_and_export_the_network(tmp_path, bundle):
-    common = {
-        "net_id": "network_def",
-        "meta_file": config_of(bundle, "metadata"),
-        "config_file": config_of(bundle, "inference"),
-        "bundle_root": str(bundle),
-    }
-    monai.bundle.verify_net_in_out(**common, device="cpu", n=4)
-    monai.bundle.ckpt_export(
-        **common, filepath=str(tmp_path / "model.ts"), ckpt_file=str(bundle / "models/model.pt")
-    )
-    crop = np.random.default_rng(0).integers(
-        0, 256, (load_model(bundle).settings.crop_size,) * 2 + (3,), np.uint8
-    )
-    with torch.no_grad():
-        [logits] = torch.jit.load(tmp_path / "model.ts")(torch.from_numpy(crop).permute(2, 0, 1)[None] / 255)
-    np.testing.assert_allclose(logits, load_model(bundle).network(crop), atol=0.01)

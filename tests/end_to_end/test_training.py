@@ -1,10 +1,24 @@
 """The training configs on a generated task, from random weights so that nothing is downloaded."""
 
+import pickle
+
 import numpy as np
 import pytest
 import torch
-from generated import BUNDLE, SETTINGS, SMALL, colour_locator, dice, eye_mask, finish, labelled_folder, paint
-from monai.bundle import create_workflow
+from generated import (
+    BUNDLE,
+    SETTINGS,
+    SMALL,
+    SVAE_BUNDLE,
+    colour_locator,
+    dice,
+    eye_mask,
+    finish,
+    labelled_folder,
+    paint,
+    save,
+)
+from monai.bundle import ConfigWorkflow, create_workflow
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from cupdisc.errors import CupdiscError
@@ -140,3 +154,28 @@ def test_the_locator_learns_a_generated_task(tmp_path, eyes):
     assert np.hypot(disc.x - 250, disc.y - 120) < 6
     assert disc.side == pytest.approx(100, abs=12)
     assert (tmp_path / "models/model.pt").read_bytes() == (BUNDLE / "models/model.pt").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("bundle", "config", "datasets"),
+    [
+        (BUNDLE, "train", ["train::dataset", "train::target_dataset", "validate::dataset"]),
+        (BUNDLE, "train_locator", ["train::dataset", "validate::dataset"]),
+        (SVAE_BUNDLE, "train", ["train::dataset", "generate::dataset", "validate::dataset"]),
+        (SVAE_BUNDLE, "inference", ["dataset"]),
+    ],
+)
+def test_datasets_survive_the_pickling_by_which_windows_and_macos_start_workers(
+    tmp_path, small_retina, bundle, config, datasets
+):
+    for name in ("a", "b"):
+        save(small_retina, tmp_path / f"images/{name}.bmp")
+        save(eye_mask(small_retina.shape, (112, 220)), tmp_path / f"masks/{name}.png")
+    folders = dict.fromkeys(["dataset_dir", "target_dir", "unlabelled_dir"], tmp_path / "images")
+    folders |= {} if config == "inference" else {"dataset_dir": tmp_path}
+    workflow = ConfigWorkflow(str(bundle / f"configs/{config}.json"), bundle_root=bundle, **folders)
+    workflow.initialize()
+    for name in datasets:
+        dataset = workflow.parser.get_parsed_content(name)
+        copy = pickle.loads(pickle.dumps(dataset))
+        assert np.array_equal(copy[0]["image"], dataset[0]["image"])

@@ -1,0 +1,1 @@
+"""The MONAI Label app. Its modules need the `label` extra, apart from `launch`."""

@@ -1,0 +1,48 @@
+"""A result in the forms that viewers ask for."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import SimpleITK
+
+from cupdisc.errors import CupdiscError
+from cupdisc.results import encode_mask, encode_nifti_mask
+from cupdisc.segmentation import Segmentation
+
+_MASK_FORMATS = (".png", ".nrrd", ".seg.nrrd", ".nii", ".nii.gz")
+
+
+def mask_file(result: Segmentation, suffix: str) -> Path:
+    """A temporary file, which MONAI Label removes. A volume has the shape (width, height, 1)."""
+    if suffix not in _MASK_FORMATS:
+        raise CupdiscError(f"result_extension must be one of {', '.join(_MASK_FORMATS)}, which lose nothing")
+    with tempfile.NamedTemporaryFile(suffix=suffix, delete=False) as stream:
+        file = Path(stream.name)
+    if suffix == ".png":
+        file.write_bytes(encode_mask(result))
+    elif suffix.startswith(".nii") and result.circumstances.header.voxel_grid:
+        file.write_bytes(encode_nifti_mask(result, compressed=suffix.endswith(".gz")))
+    else:
+        volume = SimpleITK.GetImageFromArray(result.mask[np.newaxis])
+        SimpleITK.WriteImage(volume, str(file), useCompression=True, compressionLevel=1)
+    return file
+
+
+def as_json(result: Segmentation) -> dict[str, Any]:
+    """The status, the measurements, and the outlines as polygons where CVAT looks for them."""
+    outlines = result.outlines
+    tolerance = max(0.5, len(outlines.disc) / 300)  # few enough corners to be moved by hand
+    elements = []
+    for label, region in (("disc", outlines.disc), ("cup", outlines.cup)):
+        if region.any():
+            corners = cv2.approxPolyDP(outlines.contour(region).astype(np.int32), tolerance, closed=True)
+            elements.append({"label": label, "contours": [corners.reshape(-1, 2).tolist()]})
+    return {
+        "status": result.status,
+        "reason": result.reason,
+        "measurements": vars(result.measurements),
+        "annotations": [{"annotation": {"elements": elements}}],
+    }

@@ -1,0 +1,80 @@
+"""Starting the server, for `cupdisc label`."""
+
+import importlib.util
+import json
+import logging
+import os
+import shutil
+import socket
+from collections.abc import Callable
+from ipaddress import ip_address
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from cupdisc.errors import CupdiscError
+from cupdisc.files import find_photos
+from cupdisc.model import find_model
+from cupdisc.settings import Settings
+
+APP = Path(__file__).parent
+
+
+def serve(studies: Path, *, host: str, port: int, model: str | None, say: Callable[[str], None]) -> None:
+    if not importlib.util.find_spec("monailabel"):
+        raise CupdiscError(
+            "this needs MONAI Label. In cupdisc's checkout, run: pip install '.[label]'; "
+            "or use scripts/run label STUDIES, which installs it"
+        )
+    if not studies.is_dir():
+        raise CupdiscError(f"{studies} does not exist or is not a folder")
+    count = len(find_photos(studies))
+    start = model and find_model(model)
+    if start:
+        Settings.read(start)
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        raise CupdiscError(
+            f"cannot listen on {host}, port {port}: {error.strerror}; try another --port"
+        ) from None
+    address, port = listener.getsockname()[:2]
+    url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
+    conf = {"remote": str(not ip_address(address).is_loopback), **({"model": str(start)} if start else {})}
+
+    # MONAI Label writes into its app's folder, and logs name the photos.
+    with listener, TemporaryDirectory(prefix="cupdisc-") as app:
+        shutil.copy(APP / "main.py", app)
+        _log_to(Path(app, "logs", "app.log"))
+        # Through the environment, which the process that trains inherits.
+        os.environ.update(
+            MONAI_LABEL_APP_DIR=app,
+            MONAI_LABEL_STUDIES=str(studies.resolve()),
+            MONAI_LABEL_APP_CONF=json.dumps(conf),
+            MONAI_LABEL_SERVER_PORT=str(port),
+            MONAI_LABEL_SESSION_PATH=str(Path(app, "sessions")),
+            MONAI_LABEL_CORS_ORIGINS=json.dumps([url]),
+        )
+        import uvicorn
+
+        server = uvicorn.Server(uvicorn.Config("monailabel.app:app", log_config=None, access_log=False))
+        say(f"Serving {count} photos at {url}, in a few seconds. Stop with Ctrl+C.")
+        try:
+            server.run([listener])
+        finally:
+            from monailabel.utils.async_tasks.task import AsyncTask
+
+            AsyncTask.stop("train")
+            logging.shutdown()
+
+
+def _log_to(file: Path) -> None:
+    file.parent.mkdir()
+    handlers: list[logging.Handler] = [
+        logging.StreamHandler(),
+        logging.FileHandler(file, encoding="utf-8", errors="backslashreplace"),
+    ]
+    logging.basicConfig(level=logging.WARNING, format="%(message)s", handlers=handlers)
+    for name in ("cupdisc", "task_train"):
+        logging.getLogger(name).setLevel(logging.INFO)

@@ -1,0 +1,87 @@
+"""MONAI Label's tasks, as thin wrappers: inference, training, and choosing the next photo."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+from monailabel.interfaces.tasks.infer_v2 import InferTask, InferType
+from monailabel.interfaces.tasks.strategy import Strategy
+from monailabel.interfaces.tasks.train import TrainTask
+
+from cupdisc.errors import CupdiscError
+from cupdisc.known import Known
+from cupdisc.label_app.answers import as_json, mask_file
+from cupdisc.label_app.store import StudiesStore
+from cupdisc.model import load_model
+from cupdisc.outlines import CUP, RIM
+from cupdisc.studies.models import ModelVersions
+from cupdisc.studies.ranking import LeastSure
+from cupdisc.studies.training import read_progress, train_on_studies
+
+logger = logging.getLogger(__name__)
+
+Request = dict[str, Any]
+
+
+class Outlining(InferTask):
+    """The steps of `cupdisc segment`. It names no weights file, so that no request can replace one."""
+
+    def __init__(self, versions: ModelVersions) -> None:
+        super().__init__(
+            InferType.SEGMENTATION, {"rim": RIM, "cup": CUP}, 2, "Outlines the optic disc and cup"
+        )
+        self.versions = versions
+
+    def is_valid(self) -> bool:
+        return True
+
+    def __call__(self, request: Request) -> tuple[str, Request]:
+        folder = self.versions.served()
+        result = load_model(folder).segment(
+            request["image"], Known(request.get("eye"), request.get("pixel_size"))
+        )
+        version = "start" if folder == self.versions.start else folder.name
+        answer = {
+            "model": self.versions.name,
+            "version": version,
+            "label_names": self.labels,
+            **as_json(result),
+        }
+        return str(mask_file(result, request.get("result_extension") or ".png")), answer
+
+
+class Training(TrainTask):
+    def __init__(self, versions: ModelVersions) -> None:
+        super().__init__("Learns from the saved labels. With 0 steps, their number decides")
+        self.versions = versions
+
+    def config(self) -> Request:
+        return {"steps": 0}
+
+    def stats(self) -> dict[str, float]:
+        return read_progress(self.versions.studies)
+
+    def __call__(self, request: Request, datastore: StudiesStore) -> Request:
+        steps = str(request.get("steps") or 0)
+        if not steps.isdecimal():
+            raise CupdiscError(f"steps must be a whole number, not {steps}")
+        folder: Path = train_on_studies(self.versions, int(steps))
+        logger.info("The new model is served from now on: %s", folder)
+        return {"model": self.versions.name, "version": folder.name, **self.stats()}
+
+
+class LeastSureFirst(Strategy):
+    def __init__(self, models: dict[str, ModelVersions]) -> None:
+        super().__init__("The unlabelled photo whose outlines the model is least sure of")
+        self.models = models
+        self.ranking = LeastSure()
+
+    def __call__(self, request: Request, datastore: StudiesStore) -> Request:
+        photos = {image_id: datastore.photos[image_id] for image_id in datastore.get_unlabeled_images()}
+        if not photos:
+            return {}
+        name = request.get("model") or next(iter(self.models))
+        if name not in self.models:
+            raise CupdiscError(f"the model must be one of {', '.join(self.models)}")
+        image_id, doubt = self.ranking.next(load_model(self.models[name].served()), photos)
+        return {"id": image_id, "doubt": doubt}

@@ -24,10 +24,9 @@ from cupdisc.segmentation import Outcome, Segmentation
 # These run on REFUGE's Canon photos. Its graders are the source's, which gives BEAL its best chance.
 VARIANTS: dict[str, tuple[str, dict[str, object]]] = {
     "beal_unopposed": ("λ = 0", {"adversarial_weight": 0}),
-    "beal_separate": ("separate batch statistics", {"train::trainer::separate_passes": True}),
-    "beal_strong": (
-        "λ = 0.02, discriminators' rate 1e-3",
-        {"adversarial_weight": 0.02, "discriminator_learning_rate": 0.001},
+    "beal_joint": (
+        "one pass for both cameras, with their batch statistics",
+        {"train::trainer::frozen_statistics": False},
     ),
 }
 

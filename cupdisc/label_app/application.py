@@ -1,5 +1,6 @@
 """The app, which serves both bundles."""
 
+import os
 import sys
 import tempfile
 from importlib.metadata import version
@@ -52,6 +53,7 @@ class CupdiscApp(MONAILabelApp):
         server = sys.modules["monailabel.app"].app
         remote = self.conf.get("remote", "").lower() == "true"
         server.middleware_stack = Guard(server.middleware_stack, remote=remote)
+        os.environ.setdefault("PYTHONPATH", "")  # without it, MONAI Label never starts a training run
         for versions in self.models.values():
             load_model(versions.served())
         super().on_init_complete()

@@ -7,6 +7,7 @@ import os
 import shutil
 import socket
 from collections.abc import Callable
+from contextlib import redirect_stdout, suppress
 from ipaddress import ip_address
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -54,17 +55,19 @@ def serve(studies: Path, *, host: str, port: int, model: str | None, say: Callab
             MONAI_LABEL_APP_CONF=json.dumps(conf),
             MONAI_LABEL_SERVER_PORT=str(port),
             MONAI_LABEL_SESSION_PATH=str(Path(app, "sessions")),
-            MONAI_LABEL_CORS_ORIGINS=json.dumps([url]),
         )
         import uvicorn
 
-        server = uvicorn.Server(uvicorn.Config("monailabel.app:app", log_config=None, access_log=False))
-        say(f"Serving {count} photos at {url}, in a few seconds. Stop with Ctrl+C.")
-        try:
-            server.run([listener])
-        finally:
-            from monailabel.utils.async_tasks.task import AsyncTask
+        with redirect_stdout(None):  # it would say that all origins are allowed, which the guard prevents
+            from monailabel.app import app as service
+        from monailabel.utils.async_tasks.task import AsyncTask
 
+        server = uvicorn.Server(uvicorn.Config(service, log_config=None, access_log=False))
+        say(f"Serving {count} photos at {url}. Stop with Ctrl+C.")
+        try:
+            with suppress(KeyboardInterrupt):
+                server.run([listener])
+        finally:
             AsyncTask.stop("train")
             logging.shutdown()
 
@@ -78,3 +81,4 @@ def _log_to(file: Path) -> None:
     logging.basicConfig(level=logging.WARNING, format="%(message)s", handlers=handlers)
     for name in ("cupdisc", "task_train"):
         logging.getLogger(name).setLevel(logging.INFO)
+    logging.getLogger("timeloop").disabled = True

@@ -97,7 +97,7 @@ def with_hidden_surround(pixels):
 
 def with_palette(pixels):
     content = io.BytesIO()
-    Image.fromarray(pixels).quantize().save(content, "PNG")
+    Image.fromarray(pixels).quantize(method=Image.Quantize.MEDIANCUT).save(content, "PNG")
     return content.getvalue()
 
 

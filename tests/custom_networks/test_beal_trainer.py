@@ -124,3 +124,11 @@ def test_bf16_gives_nearly_the_same_losses(networks, batches):
     rounded, _ = take_a_step(networks, batches, bf16=True)
     assert rounded["losses"] != exact["losses"]
     assert rounded["losses"] == pytest.approx(exact["losses"], rel=0.05)
+
+
+@pytest.mark.parametrize(("warm_up_epochs", "frozen"), [(1, False), (0, True)])
+def test_batch_statistics_are_frozen_only_after_the_warm_up(networks, batches, warm_up_epochs, frozen):
+    before = copy.deepcopy(list(networks["segmenter"].buffers()))
+    _, falls = take_a_step(networks, batches, frozen_statistics=True, warm_up_epochs=warm_up_epochs)
+    assert all(map(torch.equal, before, networks["segmenter"].buffers())) == frozen
+    assert falls["segmenter"].any()

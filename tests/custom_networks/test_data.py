@@ -63,10 +63,10 @@ def test_folders_are_drawn_by_share_and_not_by_size(tmp_path, shares, expected):
 
 
 def test_draws_of_few_labels_are_nested_and_hold_their_own_validation(tmp_path):
-    samples = [{"image": tmp_path / f"{index}.png"} for index in range(60)]
+    samples = labelled_list(labelled_folder(tmp_path, 60))
     splits = tmp_path / "splits.csv"
     splits.write_text(
-        "file,split\n" + "".join(f"{n}.png,{('train', 'train', 'val')[n % 3]}\n" for n in range(60))
+        "file,split\n" + "".join(f"images/eye{n}.png,{('train', 'train', 'val')[n % 3]}\n" for n in range(60))
     )
 
     def draw(count, seed=0):
@@ -76,7 +76,7 @@ def test_draws_of_few_labels_are_nested_and_hold_their_own_validation(tmp_path):
     train, val = draw(20)
     assert (len(train), len(val), train & val) == (18, 2, set())
     assert train | val <= draw(40)[0]
-    assert all(int(name) % 3 < 2 for name in set.union(*draw(40)))
+    assert all(int(name.removeprefix("eye")) % 3 < 2 for name in set.union(*draw(40)))
     assert draw(20, seed=1) != draw(20)
     with pytest.raises(CupdiscError, match="41 labels were asked for, but there are only 40"):
         draw(41)

@@ -48,10 +48,10 @@ class Window:
 
     def matrix(self, size: int) -> np.ndarray:
         """The 2x3 map from a crop's (column, row) indices to the picture's."""
-        cos, sin = math.cos(self.angle), math.sin(self.angle)
-        linear = np.array([[cos, -sin], [sin, cos]]) * self.side / size
-        shift = np.array([self.x, self.y]) - 0.5 - linear @ np.full(2, (size - 1) / 2)
-        return np.column_stack([linear, shift])
+        cos, sin = (turn(self.angle) * self.side / size for turn in (math.cos, math.sin))
+        middle = (size - 1) / 2
+        x, y = self.x - 0.5 - (cos - sin) * middle, self.y - 0.5 - (sin + cos) * middle
+        return np.array([[cos, -sin, x], [sin, cos, y]])
 
     def crop_indices(self, indices: np.ndarray, size: int) -> np.ndarray:
         """Where the picture's (column, row) indices fall in a crop of `size` pixels: `matrix`, inverted."""
@@ -63,8 +63,8 @@ class Window:
         reach = self.side / 2 * (abs(math.cos(self.angle)) + abs(math.sin(self.angle))) + margin
 
         def span(centre: float, length: int) -> slice:
-            start, stop = np.clip([math.floor(centre - reach), math.ceil(centre + reach)], 0, length)
-            return slice(int(start), int(stop))
+            ends = (math.floor(centre - reach), math.ceil(centre + reach))
+            return slice(*(min(max(end, 0), length) for end in ends))
 
         return span(self.y, shape[0]), span(self.x, shape[1])
 

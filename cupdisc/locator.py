@@ -139,14 +139,18 @@ class Locator:
     def _look(self, photo: Photo, view: Window, level: float) -> list[Sighting]:
         """The regions of a view whose probability passes `level`, the strongest first."""
         [logits] = self.network(photo.crop(view, self.size))
-        probability = 0.5 + 0.5 * np.tanh(logits / 2)
-        count, regions = cv2.connectedComponents((probability > level).astype(np.uint8))
+        above = logits > math.log(level / (1 - level))
+        left, top, width, height = cv2.boundingRect(above.view(np.uint8))
+        if not width:
+            return []
+        box = np.s_[top : top + height, left : left + width]
+        probability = 0.5 + 0.5 * np.tanh(logits[box] / 2)
+        count, regions = cv2.connectedComponents(above[box].astype(np.uint8))
         strengths = np.bincount(regions.ravel(), weights=probability.ravel() ** 2, minlength=count)
         sightings = []
         for index in np.argsort(-strengths[1:])[:_MOST_CANDIDATES] + 1:
             region = regions == index
             core = region & (probability > probability[region].max() / 2)
-            sightings.append(
-                Sighting(view.from_crop(enclose(core), self.size), float(probability[core].mean()))
-            )
+            disc = view.from_crop(enclose(core).on_grid(left=-left, top=-top), self.size)
+            sightings.append(Sighting(disc, float(probability[core].mean())))
         return sightings

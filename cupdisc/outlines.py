@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -46,12 +47,14 @@ class Outlines:
         mask[self.box] = self.disc.view(np.uint8) + self.cup
         return mask
 
-    def contour(self, part: np.ndarray) -> np.ndarray:
-        """The centres of the border pixels of `disc` or `cup`, as (x, y) on the photo."""
-        return _largest_contour(part).reshape(-1, 2) + np.array([self.left, self.top]) + 0.5
+    @cached_property
+    def contours(self) -> list[np.ndarray]:
+        """The centres of the disc's border pixels and of the cup's, as (x, y) on the photo."""
+        corner = (self.left + 0.5, self.top + 0.5)
+        return [_largest_contour(part).reshape(-1, 2) + corner for part in (self.disc, self.cup)]
 
     def touches_edge(self) -> bool:
-        points = self.contour(self.disc)
+        points, _ = self.contours
         return bool((points < 1).any() or (points > np.array(self.photo_shape[::-1]) - 1).any())
 
 

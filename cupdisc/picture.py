@@ -17,8 +17,7 @@ _FRACTION_BITS = 4
 
 def outlines_on_crop(outlines: Outlines, window: Window, size: int) -> list[np.ndarray]:
     """The disc's and the cup's outline as (x, y) points on a window's crop of `size` pixels."""
-    rings = (_smoothed(outlines.contour(part)) - 0.5 for part in (outlines.disc, outlines.cup))
-    return [window.crop_indices(ring, size) + 0.5 for ring in rings]
+    return [window.crop_indices(_smoothed(ring) - 0.5, size) + 0.5 for ring in outlines.contours]
 
 
 def draw_outlines(crop: np.ndarray, window: Window, outlines: Outlines, size: int) -> np.ndarray:
@@ -37,4 +36,5 @@ def encode(picture: np.ndarray, image_format: str) -> bytes:
 
 def _smoothed(ring: np.ndarray) -> np.ndarray:
     """A closed contour without the stairs of its pixels."""
-    return np.mean([np.roll(ring, shift, axis=0) for shift in range(-2, 3)], axis=0)
+    neighbours = np.arange(len(ring)) + np.arange(-2, 3)[:, np.newaxis]
+    return ring.take(neighbours, axis=0, mode="wrap").mean(axis=0)

@@ -52,9 +52,8 @@ class ResultFolder:
             self._journal = Journal(
                 self.folder / JOURNAL, keep=lambda entry: bool(run) and self._holds(entry)
             )
-            (self.folder / REPORT).unlink(
-                missing_ok=True
-            )  # it would describe results that are being replaced
+            # It would describe results that are being replaced.
+            (self.folder / REPORT).unlink(missing_ok=True)
             self.write_table()
         self.pending = {name: photo for name, photo in photos.items() if name not in self._journal}
 

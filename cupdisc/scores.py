@@ -65,8 +65,7 @@ def score(outcome: Outcome, label: np.ndarray) -> Scores:
         beneath = label[found.box]
         disc_dice = _dice(found.disc, truth.disc, overlap=found.disc & (beneath >= RIM))
         cup_dice = _dice(found.cup, truth.cup, overlap=found.cup & (beneath == CUP)) if has_cup else 0.0
-        disc_distance = _surface_distance(found.contour(found.disc), truth.contour(truth.disc))
-        cup_distance = _surface_distance(found.contour(found.cup), truth.contour(truth.cup))
+        disc_distance, cup_distance = map(_surface_distance, found.contours, truth.contours)
         vcdr = outcome.vcdr
         coverage = float(abs(vcdr - true_vcdr) <= vcdr_margin(outcome.cup_spread)) if has_cup else math.nan
     return Scores(

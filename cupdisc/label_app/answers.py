@@ -36,9 +36,9 @@ def as_json(result: Segmentation) -> dict[str, Any]:
     outlines = result.outlines
     tolerance = max(0.5, len(outlines.disc) / 300)  # few enough corners to be moved by hand
     elements = []
-    for label, region in (("disc", outlines.disc), ("cup", outlines.cup)):
-        if region.any():
-            corners = cv2.approxPolyDP(outlines.contour(region).astype(np.int32), tolerance, closed=True)
+    for label, contour in zip(("disc", "cup"), outlines.contours, strict=True):
+        if len(contour):
+            corners = cv2.approxPolyDP(contour.astype(np.int32), tolerance, closed=True)
             elements.append({"label": label, "contours": [corners.reshape(-1, 2).tolist()]})
     return {
         "status": result.status,

@@ -37,7 +37,7 @@ def test_an_outline_enlarged_thirty_times_has_no_stairs():
     y, x = np.mgrid[:64, :64] + 0.5
     logits = np.stack([radius - np.hypot(x - 32, y - 32) for radius in (20, 10)]).astype(np.float32)
     outlines = trace(logits, Window(1000, 1000, 1920), (2000, 2000), 0.5)
-    radii = np.linalg.norm(outlines.contour(outlines.disc) - 1000, axis=1)
+    radii = np.linalg.norm(outlines.contours[0] - 1000, axis=1)
     assert np.ptp(radii) < 2.5
     assert radii.mean() == pytest.approx(600, abs=2)
 

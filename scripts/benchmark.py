@@ -1,6 +1,6 @@
 """Time each interface on Drishti-GS photos. Run it on an idle machine, on Linux or macOS.
 
-Commands are timed as whole processes, start-up and all outputs included.
+Commands are timed as whole processes, start-up and all outputs included. PARTS are all by default.
 """
 
 import os
@@ -10,85 +10,174 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
+import numpy as np
 from options import data_option
 from PIL import Image
 
 import cupdisc
-from cupdisc.cli import model_option
 from cupdisc.files import find_photos
-from cupdisc.model import find_model
+from cupdisc.model import DEFAULT_MODEL, find_model, shipped_names
 
 CUPDISC = [sys.executable, "-m", "cupdisc"]
+# The longer side, and the extension. 3,744 pixels make 12 megapixels.
+FORMS = {
+    "512 px JPEG": (512, ".jpg"),
+    "12 MP JPEG": (3744, ".jpg"),
+    "PNG": (2048, ".png"),
+    "DICOM": (2048, ".dcm"),
+}
+FORM_ORIGINALS, FORM_COUNT = 10, 100
+
+
+@dataclass(frozen=True)
+class Bench:
+    data: Path
+    scratch: Path
+    count: int
+
+    @property
+    def originals(self) -> list[Path]:
+        return list(
+            find_photos([self.data / f"drishti/{part}/images" for part in ("test", "train")]).values()
+        )
+
+    @property
+    def output(self) -> Path:
+        return self.scratch / "output"
+
+    def folder(self, count: int, photos: Sequence[Path] = ()) -> Path:
+        """The photos, by default the originals, repeated to fill a new folder."""
+        folder = self.scratch / "photos"
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        for index, photo in enumerate(islice(cycle(photos or self.originals), count)):
+            (folder / f"{index}{photo.suffix}").symlink_to(photo)
+        return folder
+
+    def command(self, title: str, count: int, command: Sequence[str | Path], *, repeats: int = 1) -> float:
+        """Print and return the median time of a command, with its peak memory."""
+        seconds = []
+        for _ in range(repeats):
+            shutil.rmtree(self.output, ignore_errors=True)  # or its results would be kept
+            start = time.perf_counter()
+            process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+            _, status, usage = os.wait4(process.pid, 0)
+            seconds.append(time.perf_counter() - start)
+            if status:
+                raise click.ClickException(f"{title} failed")
+        megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+        return report(title, count, statistics.median(seconds), f"{megabytes:6.0f} MB")
+
+    def segment(
+        self, title: str, count: int, *options: str, photos: Sequence[Path] = (), repeats: int = 1
+    ) -> float:
+        command = [*CUPDISC, "segment", str(self.folder(count, photos)), f"--output={self.output}", *options]
+        return self.command(f"cupdisc segment{title}", count, command, repeats=repeats)
+
+
+def command_line(bench: Bench) -> None:
+    bench.segment("", 1, repeats=5)
+    a_photo = bench.segment("", bench.count, repeats=3) / bench.count
+    decoding = time_call(
+        "Decoding alone, on one core", lambda photo: Image.open(photo).load(), bench.originals
+    )
+    click.echo(f"cupdisc segment takes {a_photo / decoding:.1f} times as long as that decoding")
+    bench.segment(", svae_cup_seg", bench.count, "--model", "svae_cup_seg")
+    labelled = bench.data / "drishti/test"
+    bench.command("cupdisc evaluate", len(find_photos(labelled / "images")), [*CUPDISC, "evaluate", labelled])
+
+
+def large(bench: Bench) -> None:
+    bench.segment("", 10 * bench.count)
+
+
+def forms(bench: Bench) -> None:
+    for title, (side, suffix) in FORMS.items():
+        files = [bench.scratch / f"form{index}{suffix}" for index in range(FORM_ORIGINALS)]
+        with ProcessPoolExecutor() as pool:  # a command's peak memory starts from this process's
+            list(pool.map(partial(save_resized, side), bench.originals, files))
+        bench.segment(f", {title}", FORM_COUNT, photos=files)
+
+
+def save_resized(side: int, original: Path, file: Path) -> None:
+    image = Image.open(original)
+    resized = image.resize((side, round(side * image.height / image.width)))
+    if file.suffix == ".dcm":
+        import SimpleITK
+
+        SimpleITK.WriteImage(SimpleITK.GetImageFromArray(np.asarray(resized), isVector=True), file)
+    else:
+        resized.save(file, quality=92, compress_level=3)
+
+
+def bundles(bench: Bench) -> None:
+    for name in shipped_names():
+        bundle = find_model(name)
+        run = [sys.executable, "-m", "monai.bundle", "run", f"--config_file={bundle}/configs/inference.json"]
+        run += [f"--bundle_root={bundle}", f"--output_dir={bench.output}"]
+        one, many = (
+            bench.command(f"monai.bundle run, {name}", count, [*run, f"--dataset_dir={bench.folder(count)}"])
+            for count in (1, bench.count)
+        )
+        report("The same, after start-up", bench.count - 1, many - one)
+
+
+def label(bench: Bench) -> None:
+    from monailabel.client.client import MONAILabelClient
+
+    photos = bench.originals[:50]
+    command = [*CUPDISC, "label", str(bench.folder(len(photos), photos)), "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            assert server.stdout
+            url = next(word for word in server.stdout.readline().split() if word.startswith("http"))
+            client = MONAILabelClient(url.rstrip("."), str(bench.scratch))
+            for suffix in (".nrrd", ".nii.gz", ".png"):
+                infer = partial(client.infer, DEFAULT_MODEL, params={"result_extension": suffix})
+                time_call(f"MONAI Label, warm, as {suffix}", infer, [str(n) for n in range(len(photos))])
+        finally:
+            server.terminate()
+
+
+def python(bench: Bench) -> None:
+    time_call("cupdisc.segment(), warm, on one core", cupdisc.segment, bench.originals)
+
+
+PARTS = {part.__name__: part for part in (command_line, large, bundles, forms, label, python)}
 
 
 @click.command(help=__doc__)
 @data_option
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 @click.option(
-    "--count", default=500, show_default=True, help="Photos in the folder; the set is repeated to fill it."
+    "--count", default=500, show_default=True, help="Photos in a folder; ten times as many in large."
 )
-@model_option
-def main(data: Path, count: int, model: str) -> None:
-    labelled = data / "drishti" / "test"
-    originals = list(find_photos([labelled / "images", data / "drishti" / "train" / "images"]).values())
-    bundle = find_model(model)
-    segment = [*CUPDISC, "segment", "--model", model]
+def main(data: Path, parts: Sequence[str], count: int) -> None:
     with TemporaryDirectory() as scratch:
-        photos, output = Path(scratch, "photos"), Path(scratch, "output")
-        photos.mkdir()
-        for index, photo in enumerate(islice(cycle(originals), count)):
-            shutil.copyfile(photo, photos / f"{index}.jpg")
-
-        time_command("cupdisc segment", 1, [*segment, originals[0], "-o", output], repeats=5)
-        time_command("cupdisc segment", count, [*segment, photos, "-o", output], repeats=3)
-        time_command(
-            "cupdisc evaluate",
-            len(find_photos(labelled / "images")),
-            [*CUPDISC, "evaluate", "--model", model, labelled],
-        )
-        inference = [
-            sys.executable,
-            "-m",
-            "monai.bundle",
-            "run",
-            f"--config_file={bundle}/configs/inference.json",
-        ]
-        inference += [f"--bundle_root={bundle}", f"--output_dir={output}", "--dataset_dir"]
-        time_command("monai.bundle run", 1, [*inference, originals[0]])
-        time_command("monai.bundle run", count, [*inference, photos])
-    time_call("cupdisc.segment(), warm", partial(cupdisc.segment, model=model), originals)
-    time_call("decoding alone", lambda photo: Image.open(photo).load(), originals)
+        for name in parts or PARTS:
+            PARTS[name](Bench(data.resolve(), Path(scratch), count))
 
 
-def time_command(title: str, count: int, command: Sequence[str | Path], *, repeats: int = 1) -> None:
-    """Print the median time of a command, and its peak memory."""
-    seconds = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds.append(time.perf_counter() - start)
-        if status:
-            raise click.ClickException(f"{title} failed")
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    report(title, count, statistics.median(seconds), f"{megabytes:6.0f} MB")
-
-
-def time_call(title: str, call: Callable[[Path], object], photos: Sequence[Path]) -> None:
+def time_call(title: str, call: Callable, photos: Sequence[object]) -> float:
+    """Print the time of all calls, and return that of one."""
     call(photos[0])
     start = time.perf_counter()
     for photo in photos:
         call(photo)
-    report(title, len(photos), time.perf_counter() - start, "  one core")
+    return report(title, len(photos), time.perf_counter() - start) / len(photos)
 
 
-def report(title: str, count: int, seconds: float, note: str) -> None:
-    click.echo(f"{title:24}{count:6} photos{seconds:8.2f} s{count / seconds:7.1f} photos/s{note}")
+def report(title: str, count: int, seconds: float, note: str = "") -> float:
+    click.echo(f"{title:38}{count:6} photos{seconds:8.2f} s{count / seconds:7.1f} photos/s{note}")
+    return seconds
 
 
 if __name__ == "__main__":

@@ -23,20 +23,13 @@ def eye_in_name(name: str) -> Eye | None:
 
 
 def left_out_cameras(study: Study, *splits: str) -> Iterator[tuple[str, Model, list[Case]]]:
-    """Each model of BEAL's tables that knows one camera, and a longer trained one that knows two,
-    with the cases of each other camera.
+    """For each target of BEAL's tables, its cases with two models that have not seen it: the baseline,
+    and one that is trained longer, on all other cameras.
     """
-    drishti, canon = research_targets(study.data)
-    models = [
-        (study.source, study.on_source("baseline", 0)),
-        *((camera, study.supervised(camera, 0)) for camera in (drishti, canon)),
-    ]
-    for known, folder in models:
-        for camera in (study.source, drishti, canon):
-            # The source has no test photos.
-            if camera != known and not (camera == study.source and "test" in splits):
-                yield f"{known.name} to {camera.name}", Model(folder), camera.cases(*splits)
-    yield f"all others to {drishti.name}", Model(study.without(drishti)), drishti.cases(*splits)
+    for camera in research_targets(study.data):
+        models = {study.source.name: study.on_source("baseline", 0), "all others": study.without(camera)}
+        for known, folder in models.items():
+            yield f"{known} to {camera.name}", Model(folder), camera.cases(*splits)
 
 
 def of_good_photos(

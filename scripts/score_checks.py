@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 import cv2
 import numpy as np
-from beal_runs import Study, research_targets
+from beal_runs import Study
 from check_sets import eye_in_name, left_out_cameras, of_good_photos
 from options import data_option, tables_option
 from PIL import Image
@@ -51,13 +51,11 @@ def main(data: Path, tables: Path) -> None:
     given = [eye == named for eye, named in sides if eye]
     click.echo(f"Side given for {len(given)} of {len(sides)} good photos, and as named in {sum(given)}")
 
-    drishti, canon = research_targets(study.data)
-    for camera, folder in ((drishti, study.without(drishti)), (canon, study.on_source("baseline", 0))):
-        click.echo(
-            f"{folder.name} on {camera.name}\n{with_spoiled_copies(Model(folder), camera.cases('test'))}"
-        )
-
     pairs = [*left_out_cameras(study, "test")]
+    for name, model, cases in pairs:
+        if name.startswith("all others"):
+            click.echo(f"{name}\n{with_spoiled_copies(model, cases)}")
+
     pairs += [(f"shipped, on {name}", shipped, tests[name]) for name in SETS[:2]]
     pairs += [(f"svae_cup_seg, on {name}", load_model("svae_cup_seg"), tests[name]) for name in SETS[:2]]
     rows = [[name, *coverage(model, cases)] for name, model, cases in pairs]

@@ -121,7 +121,8 @@ def test_slicers_round_from_info_to_a_retrained_model(tmp_path, client, studies)
     url = client.get_server_url()
     before, _ = served_mask(client, "svae_cup_seg", "turned")
     assert (
-        requests.post(f"{url}/train/svae_cup_seg?run_sync=true", json={"steps": 8}).json()["version"] == "001"
+        requests.post(f"{url}/train/svae_cup_seg?run_sync=true", json={"steps": 24}).json()["version"]
+        == "001"
     )
     cup_model, _ = served_mask(client, "svae_cup_seg", "turned")
     assert dice(cup_model == 2, wider_cup == 2) > dice(before == 2, wider_cup == 2) + 0.03

@@ -8,12 +8,17 @@ from typing import TypeVar
 from beal_runs import Study, research_targets
 
 from cupdisc.batch import segment_all
-from cupdisc.cases import Case
+from cupdisc.cases import Case, Splits, find_cases
 from cupdisc.formats.decoded import Eye
 from cupdisc.model import Model
 from cupdisc.segmentation import Segmentation
 
 Value = TypeVar("Value")
+
+
+def cases_in(data: Path, name: str, split: str) -> list[Case]:
+    cases = find_cases(data / name, masks_optional=True)
+    return Splits(data / "splits.csv").choose(cases, split, photo_of=lambda case: case.photo)
 
 
 def eye_in_name(name: str) -> Eye | None:
@@ -23,13 +28,9 @@ def eye_in_name(name: str) -> Eye | None:
 
 
 def left_out_cameras(study: Study, *splits: str) -> Iterator[tuple[str, Model, list[Case]]]:
-    """For each target of BEAL's tables, its cases with two models that have not seen it: the baseline,
-    and one that is trained longer, on all other cameras.
-    """
+    """For each target of BEAL's tables, its name, a model trained on all other cameras, and its cases."""
     for camera in research_targets(study.data):
-        models = {study.source.name: study.on_source("baseline", 0), "all others": study.without(camera)}
-        for known, folder in models.items():
-            yield f"{known} to {camera.name}", Model(folder), camera.cases(*splits)
+        yield camera.name, Model(study.without(camera)), camera.cases(*splits)
 
 
 def of_good_photos(

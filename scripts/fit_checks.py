@@ -5,12 +5,12 @@ from pathlib import Path
 import click
 import numpy as np
 from beal_runs import Study
-from check_sets import eye_in_name, left_out_cameras, of_good_photos
+from check_sets import cases_in, eye_in_name, left_out_cameras, of_good_photos
 from options import data_option, tables_option
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from cupdisc.cases import Case, Splits, find_cases
+from cupdisc.cases import Case
 from cupdisc.model import DEFAULT_MODEL, load_model
 from cupdisc.scores import label_for, score
 from cupdisc.segmentation import Segmentation
@@ -25,8 +25,10 @@ PLAINLY_OFF_CENTRE = 0.3
 @tables_option
 def main(data: Path, tables: Path) -> None:
     click.echo(f"Weights of the cues to the eye's side: {fit_side(data).round(2).tolist()}")
-    least, per_spread = fit_interval(Study(data.resolve(), tables.resolve()))
-    click.echo(f"Margin of vCDR: {least:.3f} + {per_spread:.2f} times the cup's spread")
+    study = Study(data.resolve(), tables.resolve())
+    (least, per_spread), factor = fit_interval(study), sharpness(study)
+    click.echo(f"The shipped model's spreads are narrower by a factor of {factor:.2f}")
+    click.echo(f"Margin of vCDR: {least:.3f} + {per_spread * factor:.2f} times the cup's spread")
 
 
 def fit_side(data: Path) -> np.ndarray:
@@ -38,10 +40,9 @@ def fit_side(data: Path) -> np.ndarray:
         framing = result.circumstances.framing
         return result.anatomy.cues * np.sign(framing) * (abs(framing) > PLAINLY_OFF_CENTRE)
 
-    splits, model = Splits(data / "splits.csv"), load_model(DEFAULT_MODEL)
-    sets = (find_cases(data / name, masks_optional=True) for name in ("mexico", "palm", "refuge-canon"))
-    chosen = (splits.choose(cases, "train", photo_of=lambda case: case.photo) for cases in sets)
-    cues = np.concatenate([of_good_photos(model, cases, signed_cues) for cases in chosen])
+    model = load_model(DEFAULT_MODEL)
+    sets = (cases_in(data, name, "train") for name in ("mexico", "palm", "refuge-canon"))
+    cues = np.concatenate([of_good_photos(model, cases, signed_cues) for cases in sets])
 
     def loss(weights: np.ndarray) -> float:
         chances = WRONG_NAMES + (1 - 2 * WRONG_NAMES) * expit(cues @ weights)
@@ -51,7 +52,7 @@ def fit_side(data: Path) -> np.ndarray:
 
 
 def fit_interval(study: Study) -> np.ndarray:
-    """A quantile regression of vCDR's error on the cup's spread. Each pair of cameras counts alike."""
+    """A quantile regression of vCDR's error on the cup's spread. Each camera counts alike."""
 
     def spread_and_error(case: Case, result: Segmentation) -> tuple[float, float]:
         return result.cup_spread.height, score(result, label_for(result, case.labels)).vcdr_error
@@ -66,6 +67,20 @@ def fit_interval(study: Study) -> np.ndarray:
         return sum(np.maximum(COVERAGE * miss, (COVERAGE - 1) * miss).mean() for miss in misses)
 
     return minimize(loss, [0.1, 0.5], method="Nelder-Mead", options={"fatol": 1e-8}).x
+
+
+def sharpness(study: Study) -> float:
+    """The left-out models' median spread over the shipped model's, on photos that have no outlines.
+
+    A model that trains longer is surer of itself, without being more right on a new camera.
+    """
+    cases = [case for name in ("acrima", "mexico") for case in cases_in(study.data, name, "train")[::5]]
+    models = [load_model(DEFAULT_MODEL), *(model for _, model, _ in left_out_cameras(study))]
+    shipped, *others = (
+        np.median(of_good_photos(model, cases, lambda _, result: result.cup_spread.height))
+        for model in models
+    )
+    return float(np.mean(others) / shipped)
 
 
 if __name__ == "__main__":

@@ -8,13 +8,13 @@ import click
 import cv2
 import numpy as np
 from beal_runs import Study
-from check_sets import eye_in_name, left_out_cameras, of_good_photos
+from check_sets import cases_in, eye_in_name, left_out_cameras, of_good_photos
 from options import data_option, tables_option
 from PIL import Image
 from records import markdown
 
 from cupdisc.batch import segment_all
-from cupdisc.cases import Case, Splits, find_cases
+from cupdisc.cases import Case
 from cupdisc.errors import PhotoError
 from cupdisc.geometry import enclose
 from cupdisc.labels import read_label
@@ -34,14 +34,8 @@ BAD_DICE = 0.7
 @data_option
 @tables_option
 def main(data: Path, tables: Path) -> None:
-    study, splits = Study(data.resolve(), tables.resolve()), Splits(data / "splits.csv")
-    shipped = load_model(DEFAULT_MODEL)
-    tests = {
-        name: splits.choose(
-            find_cases(data / name, masks_optional=True), "test", photo_of=lambda case: case.photo
-        )
-        for name in SETS
-    }
+    study, shipped = Study(data.resolve(), tables.resolve()), load_model(DEFAULT_MODEL)
+    tests = {name: cases_in(data, name, "test") for name in SETS}
     rows = [[name, *statuses(shipped, cases)] for name, cases in tests.items()]
     click.echo(markdown(["Test photos", "`ok`", "`review`", "`failed`"], rows))
 
@@ -51,10 +45,11 @@ def main(data: Path, tables: Path) -> None:
     given = [eye == named for eye, named in sides if eye]
     click.echo(f"Side given for {len(given)} of {len(sides)} good photos, and as named in {sum(given)}")
 
-    pairs = [*left_out_cameras(study, "test")]
+    pairs = [
+        (f"without {name}, on it", model, cases) for name, model, cases in left_out_cameras(study, "test")
+    ]
     for name, model, cases in pairs:
-        if name.startswith("all others"):
-            click.echo(f"{name}\n{with_spoiled_copies(model, cases)}")
+        click.echo(f"{name}\n{with_spoiled_copies(model, cases)}")
 
     pairs += [(f"shipped, on {name}", shipped, tests[name]) for name in SETS[:2]]
     pairs += [(f"svae_cup_seg, on {name}", load_model("svae_cup_seg"), tests[name]) for name in SETS[:2]]
@@ -65,7 +60,7 @@ def main(data: Path, tables: Path) -> None:
 def statuses(model: Model, cases: Sequence[Case]) -> list[str]:
     photos = {case.name: case.photo for case in cases}
     counts = Counter(segment_all(model, photos, lambda name, outcome: outcome.status))
-    return [f"{counts['ok']} ({counts['ok'] / len(cases):.0%})", str(counts["review"]), str(counts["failed"])]
+    return [f"{counts['ok']} ({counts['ok'] / len(cases):.1%})", str(counts["review"]), str(counts["failed"])]
 
 
 def with_spoiled_copies(model: Model, cases: Sequence[Case]) -> str:

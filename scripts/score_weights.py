@@ -5,10 +5,12 @@ from pathlib import Path
 
 import click
 import numpy as np
-from options import data_option
+from beal_runs import Study
+from check_sets import cases_in, left_out_cameras
+from options import data_option, tables_option
 
 from cupdisc.batch import segment_all
-from cupdisc.cases import SPLITS, Case, Splits, find_cases
+from cupdisc.cases import SPLITS, Case
 from cupdisc.cli import model_option
 from cupdisc.diagnoses import read_diagnoses
 from cupdisc.evaluation import Estimate, Evaluation
@@ -29,20 +31,22 @@ UNLABELLED = {"test": ["acrima", "mexico"], "val": []}
     "--split", default="test", show_default=True, type=click.Choice(SPLITS[1:]), help="Tune on val only."
 )
 @model_option
-def main(data: Path, split: str, model: str) -> None:
-    splits, loaded = Splits(data / "splits.csv"), load_model(model)
+@click.option("--left-out", is_flag=True, help="Score each camera with a model trained without it, instead.")
+@tables_option
+def main(data: Path, split: str, model: str, left_out: bool, tables: Path) -> None:
+    if left_out:
+        for name, its_model, cases in left_out_cameras(Study(data.resolve(), tables.resolve()), split):
+            click.echo(f"\n{name}, {split}\n{evaluate_cases(its_model, cases)}")
+        return
+    loaded = load_model(model)
     for name in LABELLED[split]:
-        cases = splits.choose(find_cases(data / name), split, photo_of=lambda case: case.photo)
-        evaluation = evaluate_cases(loaded, cases)
+        evaluation = evaluate_cases(loaded, cases_in(data, name, split))
         click.echo(f"\n{name}, {split}\n{evaluation}")
         if name.startswith("drishti"):
             compare_with_graders(evaluation, data / name)
     for name in UNLABELLED[split]:
         click.echo(f"\n{name}, {split}")
-        cases = splits.choose(
-            find_cases(data / name, masks_optional=True), split, photo_of=lambda case: case.photo
-        )
-        count_found(loaded, cases, data / name / "glaucoma.csv")
+        count_found(loaded, cases_in(data, name, split), data / name / "glaucoma.csv")
 
 
 def compare_with_graders(evaluation: Evaluation, folder: Path) -> None:

@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import shutil
+import signal
 import socket
 from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
@@ -63,6 +64,7 @@ def serve(studies: Path, *, host: str, port: int, model: str | None, say: Callab
         from monailabel.utils.async_tasks.task import AsyncTask
 
         server = uvicorn.Server(uvicorn.Config(service, log_config=None, access_log=False))
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the photos' copies are removed
         say(f"Serving {count} photos at {url}. Stop with Ctrl+C.")
         try:
             with suppress(KeyboardInterrupt):

@@ -4,7 +4,6 @@ import importlib.util
 import json
 import re
 import shutil
-import signal
 import socket
 import subprocess
 import sys
@@ -48,7 +47,7 @@ def running(command, log, url=None):
             assert server.poll() is None, log.read_text()
             yield client
         finally:
-            server.send_signal(signal.SIGINT)
+            server.terminate()
 
 
 @pytest.fixture(scope="module")
@@ -215,6 +214,16 @@ def test_the_app_runs_with_monai_labels_own_command_and_adapt_reads_its_labels(t
         assert requests.get(f"http://127.0.0.1:{port}/info/", headers={"Origin": "null"}).status_code == 403
     request = read_request(studies, labelled=studies)
     assert (len(request.photos), len(request.outlined)) == (6, 5)
+
+
+def test_a_stopped_server_leaves_no_copy_of_a_photo(tmp_path, studies, monkeypatch):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    command = [sys.executable, "-m", "cupdisc", "label", studies, "--port", "0"]
+    with running(command, tmp_path / "log") as client:
+        requests.get(f"{client.get_server_url()}/datastore/image", {"image": "turned"})
+        assert list(scratch.rglob("turned.png"))
+    assert not list(scratch.rglob("turned.png"))
 
 
 def test_without_the_extra_the_command_says_what_to_install(studies, monkeypatch):

@@ -13,7 +13,7 @@ from monai.data import save_net_with_metadata
 
 import cupdisc
 from cupdisc.errors import CupdiscError
-from cupdisc.model import SHIPPED, Model, shipped_kind
+from cupdisc.model import SHIPPED, shipped_kind
 from cupdisc.settings import SETTINGS_FILE
 from cupdisc.storage import write_whole
 from cupdisc.workflows import trained_network
@@ -27,7 +27,6 @@ def export(folder: Path, output: Path, name: str, *, overwrite: bool = False) ->
     """Write `output/<name>_v<version>.zip`, which unpacks to `<name>/`."""
     if not re.fullmatch(r"\w[\w.-]*", name, re.ASCII):
         raise CupdiscError(f"a bundle cannot be called {name!r}; give --name, of letters, digits, _ and -")
-    Model(folder)
     shipped = SHIPPED / shipped_kind(folder)
     metadata = _metadata(folder, shipped)
     file = output / f"{name}_v{metadata['version']}.zip"
@@ -57,8 +56,7 @@ def _files(folder: Path, shipped: Path, metadata: dict) -> Iterator[tuple[str, b
         if file.name not in (SETTINGS_FILE.name, "metadata.json"):
             yield file.relative_to(shipped).as_posix(), file.read_bytes()
     for file in sorted(file for pattern in _CODE for file in _PACKAGES.glob(pattern)):
-        if "label_app" not in file.relative_to(_PACKAGES).parts:
-            yield file.relative_to(_PACKAGES).as_posix(), file.read_bytes()
+        yield file.relative_to(_PACKAGES).as_posix(), file.read_bytes()
     yield "configs/metadata.json", json.dumps(metadata, indent=4).encode() + b"\n"
     yield "docs/README.md", _card(folder, shipped).encode()
     yield "models/model.ts", _torchscript(folder, shipped, metadata)

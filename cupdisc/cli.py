@@ -14,6 +14,7 @@ from PIL import Image
 from cupdisc.adaptation.destination import Destination
 from cupdisc.adaptation.request import read_request
 from cupdisc.cases import SPLITS, Splits, find_cases
+from cupdisc.devices import DEVICES, model_for
 from cupdisc.diagnoses import read_diagnoses
 from cupdisc.errors import CupdiscError
 from cupdisc.files import REPORT, find_photos
@@ -21,7 +22,7 @@ from cupdisc.formats.decoded import EYES
 from cupdisc.jobs import evaluate_cases, segment_to_folder
 from cupdisc.known import NOTHING_KNOWN, Known
 from cupdisc.label_app.launch import APP, serve
-from cupdisc.model import DEFAULT_MODEL, find_model, load_model, shipped_names
+from cupdisc.model import DEFAULT_MODEL, Model, find_model, load_model, shipped_names
 from cupdisc.results import describe
 
 _MOST_FAILURES_SHOWN = 10
@@ -33,6 +34,14 @@ model_option = click.option(
     show_default=True,
     metavar="NAME_OR_DIR",
     help="A shipped model (beal_odoc_uda, svae_cup_seg) or a model folder.",
+)
+
+_device_option = click.option(
+    "--device",
+    default="auto",
+    show_default=True,
+    type=click.Choice(DEVICES),
+    help="A GPU takes seconds to start, so auto uses one only for many photos.",
 )
 
 
@@ -75,13 +84,15 @@ def main() -> None:
     help="A pixel's side on the retina, for sizes in millimetres.  [default: from DICOM or NIfTI]",
 )
 @model_option
-def segment(paths: tuple[Path, ...], output: Path, model: str, **known: Any) -> None:
+@_device_option
+def segment(paths: tuple[Path, ...], output: Path, model: str, device: str, **known: Any) -> None:
     """Outline and measure photos, or all photos in folders and their subfolders.
 
     Whole photos, narrow fields and tight crops of the disc can be mixed. The same command again
     does only the photos that are unfinished, new or changed.
     """
-    _segment(find_photos(paths), output, model, Known(**known))
+    photos = find_photos(paths)
+    _segment(photos, output, model_for(model, device, len(photos)), Known(**known))
 
 
 @main.command()
@@ -103,6 +114,7 @@ def segment(paths: tuple[Path, ...], output: Path, model: str, **known: Any) -> 
     help="The columns file and glaucoma (1 or 0), for the ROC curve of vCDR. Masks are then optional.",
 )
 @model_option
+@_device_option
 def evaluate(
     labelled: Path,
     output: Path | None,
@@ -110,6 +122,7 @@ def evaluate(
     split: str | None,
     diagnoses: Path | None,
     model: str,
+    device: str,
 ) -> None:
     """Score a model against outlines: Dice, surface distance and vCDR error.
 
@@ -121,7 +134,7 @@ def evaluate(
     if splits:
         cases = Splits(splits).choose(cases, split or "test", photo_of=lambda case: case.photo)
     ill = read_diagnoses(diagnoses, cases) if diagnoses else None
-    evaluation = evaluate_cases(load_model(model), cases, output, ill)
+    evaluation = evaluate_cases(model_for(model, device, len(cases)), cases, output, ill)
     click.echo(evaluation)
     if output:
         click.echo(f"Report: {click.format_filename(output / REPORT)}", err=True)
@@ -237,12 +250,12 @@ def demo(output: Path, model: str) -> None:
     with TemporaryDirectory() as folder:
         photo = Path(folder, "retina.png")
         Image.fromarray(retina()).save(photo, compress_level=1)
-        _segment({photo.name: photo}, output, model)
+        _segment({photo.name: photo}, output, load_model(model))
 
 
-def _segment(photos: Mapping[str, Path], output: Path, model: str, known: Known = NOTHING_KNOWN) -> None:
+def _segment(photos: Mapping[str, Path], output: Path, model: Model, known: Known = NOTHING_KNOWN) -> None:
     try:
-        results = segment_to_folder(load_model(model), photos, output, known)
+        results = segment_to_folder(model, photos, output, known)
     except KeyboardInterrupt:
         click.echo(
             "Interrupted. Finished photos are kept, and the same command goes on from there.", err=True

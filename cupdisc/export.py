@@ -59,7 +59,7 @@ def _files(folder: Path, shipped: Path, metadata: dict) -> Iterator[tuple[str, b
         yield file.relative_to(_PACKAGES).as_posix(), file.read_bytes()
     yield "configs/metadata.json", json.dumps(metadata, indent=4).encode() + b"\n"
     yield "docs/README.md", _card(folder, shipped).encode()
-    yield "models/model.ts", _torchscript(folder, shipped, metadata)
+    yield "models/model.ts", _torchscript(folder, metadata)
 
 
 def _metadata(folder: Path, shipped: Path) -> dict:
@@ -88,12 +88,10 @@ def _card(folder: Path, shipped: Path) -> str:
     )
 
 
-def _torchscript(folder: Path, shipped: Path, metadata: dict) -> bytes:
+def _torchscript(folder: Path, metadata: dict) -> bytes:
     content = io.BytesIO()
     with warnings.catch_warnings(action="ignore", category=FutureWarning):
-        save_net_with_metadata(
-            torch.jit.script(trained_network(shipped, folder)), content, meta_values=metadata
-        )
+        save_net_with_metadata(torch.jit.script(trained_network(folder)), content, meta_values=metadata)
     # Its debugging records hold the paths of the source files on this machine.
     with zipfile.ZipFile(content) as archive:
         parts = {name: archive.read(name) for name in archive.namelist() if not name.endswith(".debug_pkl")}

@@ -11,6 +11,8 @@ from ignite.engine import Events
 from monai.bundle import ConfigParser, ConfigWorkflow
 
 from cupdisc.errors import user_error_in
+from cupdisc.model import DEFAULT_MODEL, SHIPPED, shipped_kind
+from cupdisc.settings import Settings
 
 
 def train(
@@ -52,19 +54,28 @@ def train(
         gc.collect()  # engines and handlers hold each other, and with them the cached photos
 
 
+def parse_configs(bundle: Path, configs: Sequence[str], **overrides: object) -> ConfigParser:
+    parser = ConfigParser(ConfigParser.load_config_files(_files(bundle, configs)))
+    parser.update({"bundle_root": bundle, **overrides})
+    return parser
+
+
 def config_value(bundle: Path, configs: Sequence[str], name: str, **overrides: object) -> int:
     """A number that the configs give, such as `epochs`."""
-    parser = ConfigParser(ConfigParser.load_config_files(_files(bundle, configs)))
-    parser.update(overrides)
-    return int(parser.get_parsed_content(name))
+    return int(parse_configs(bundle, configs, **overrides).get_parsed_content(name))
 
 
-def trained_network(bundle: Path, model: Path) -> torch.nn.Module:
-    """The network of a bundle's inference config, with a model folder's settings and weights."""
-    parser = ConfigParser(ConfigParser.load_config_files(_files(bundle, ["inference"])))
-    parser["bundle_root"] = model
-    network = parser.get_parsed_content("network_def")
-    network.load_state_dict(torch.load(model / "models/model.pt", map_location="cpu", weights_only=True))
+def trained_network(model: Path, name: str = "model") -> torch.nn.Module:
+    """A model folder's network `model`, `locator` or `disc`, as today's configs define it."""
+    bundle = SHIPPED / (shipped_kind(model) if name == "model" else DEFAULT_MODEL)
+    config = "train_locator" if name == "locator" else "inference"
+    settings = Settings.read(model)
+    if name == "disc":
+        settings = settings.updated(settings.disc_model or {})
+    network = parse_configs(bundle, [config], settings=settings, pretrained=False).get_parsed_content(
+        "network_def"
+    )
+    network.load_state_dict(torch.load(model / f"models/{name}.pt", map_location="cpu", weights_only=True))
     return network.eval()
 
 

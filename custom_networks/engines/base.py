@@ -35,7 +35,7 @@ class StepTrainer(SupervisedTrainer):
     def _on_device(self, batch: torch.Tensor) -> torch.Tensor:
         # A MetaTensor would slow every operation that follows.
         plain = convert_to_tensor(batch, track_meta=False)
-        return plain.to(self.state.device, memory_format=torch.channels_last)
+        return plain.to(self.state.device, memory_format=torch.channels_last, non_blocking=True)
 
     def _report(
         self, loss: torch.Tensor, losses: dict[str, torch.Tensor], maps: dict[str, dict[str, torch.Tensor]]
@@ -55,7 +55,7 @@ class StepTrainer(SupervisedTrainer):
 def descend(optimizer: torch.optim.Optimizer, loss: torch.Tensor, *, keep_graph: bool = False) -> None:
     """One step down a loss. Gradients are computed for this optimiser's parameters and no others."""
     parameters = [p for group in optimizer.param_groups for p in group["params"] if p.requires_grad]
-    optimizer.zero_grad()
     loss.backward(inputs=parameters, retain_graph=keep_graph)
     distributed.average(parameter.grad for parameter in parameters)
     optimizer.step()
+    optimizer.zero_grad()

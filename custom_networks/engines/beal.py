@@ -69,11 +69,15 @@ class BealTrainer(StepTrainer):
             images["target"] = self._on_device(next(self.targets)["image"])
 
         self.network.train(not (self.frozen_statistics and warmed_up))
-        logits = self._segment(images)
-        maps = {domain: _maps(*outputs) for domain, outputs in logits.items()}
+        logits = self._segment(list(images.values()))
+        source_logits = next(logits)
         truth = (self._on_device(batchdata[key]) for key in ("label", "boundary"))
-        losses = self.loss_function(*logits["source"], *truth)
+        losses = self.loss_function(*source_logits, *truth)
         loss = losses["mask"] + losses["boundary"]
+        if adversaries and self.separate_passes:
+            loss.backward()  # frees the source's activations before the target's are made
+            loss = loss.detach()
+        maps = {domain: _maps(*each) for domain, each in zip(images, (source_logits, *logits), strict=True)}
 
         verdicts = {name: self._judge(name, maps["target"][name]) for name in adversaries}
         for name, verdict in verdicts.items():
@@ -90,17 +94,13 @@ class BealTrainer(StepTrainer):
             loss, losses, {domain: {"image": images[domain], **maps[domain]} for domain in images}
         )
 
-    def _segment(self, images: dict[str, torch.Tensor]) -> dict[str, tuple[torch.Tensor, torch.Tensor]]:
-        """Each domain's mask logits and boundary logits."""
-        with self._autocast():
-            if self.separate_passes:
-                outputs = [self.network.masks_and_boundary(batch) for batch in images.values()]
-            else:
-                masks, boundary = self.network.masks_and_boundary(torch.cat(list(images.values())))
-                counts = [len(batch) for batch in images.values()]
-                outputs = list(zip(masks.split(counts), boundary.split(counts), strict=True))
-        dtype = images["source"].dtype
-        return {domain: (m.to(dtype), b.to(dtype)) for domain, (m, b) in zip(images, outputs, strict=True)}
+    def _segment(self, images: list[torch.Tensor]) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
+        """Each domain's mask logits and boundary logits. A separate pass runs only once it is asked for."""
+        for batches in [[batch] for batch in images] if self.separate_passes else [images]:
+            with self._autocast():
+                outputs = self.network.masks_and_boundary(torch.cat(batches))
+            counts = [len(batch) for batch in batches]
+            yield from zip(*(output.to(images[0].dtype).split(counts) for output in outputs), strict=True)
 
     def _judge(self, name: str, maps: torch.Tensor) -> torch.Tensor:
         with self._autocast():

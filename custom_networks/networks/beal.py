@@ -2,36 +2,14 @@
 
 from collections.abc import Sequence
 
-import timm
 import torch
 from torch import nn
+from torch.nn import functional
 
 from custom_networks.networks.aspp import Aspp
 from custom_networks.networks.blocks import Standardise, conv_block, resize_like
-
-_SKIP_CHANNELS = 24  # of MobileNetV2 at stride 4
-_STAGES_FOR_CHANNELS = {96: 5, 160: 6, 320: 7}
-
-
-class MobileNetEncoder(nn.Module):
-    """MobileNetV2 up to the stage with `channels`. Returns its features at strides 4 and 16."""
-
-    def __init__(self, *, channels: int, dilate: bool, pretrained: bool) -> None:
-        super().__init__()
-        if channels not in _STAGES_FOR_CHANNELS:
-            raise ValueError(f"encoder_channels must be one of {list(_STAGES_FOR_CHANNELS)}, not {channels}")
-        net = timm.create_model("mobilenetv2_100.ra_in1k", pretrained=pretrained, output_stride=16)
-        stages = list(net.get_submodule("blocks").children())
-        self.shallow = nn.Sequential(net.get_submodule("conv_stem"), net.get_submodule("bn1"), *stages[:2])
-        self.deep = nn.Sequential(*stages[2 : _STAGES_FOR_CHANNELS[channels]])
-        if not dilate:
-            for layer in self.deep.modules():
-                if isinstance(layer, nn.Conv2d) and layer.dilation != (1, 1):
-                    layer.dilation = layer.padding = (1, 1)
-
-    def forward(self, image: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        shallow = self.shallow(image)
-        return shallow, self.deep(shallow)
+from custom_networks.networks.encoders import SHALLOW_CHANNELS, DinoEncoder, MobileNetEncoder
+from custom_networks.networks.lean import LeanDropout
 
 
 class BealNet(nn.Module):
@@ -41,6 +19,8 @@ class BealNet(nn.Module):
     and the cup. The defaults are the paper's sizes.
 
     Args:
+        working_size: the side that an image is resized to inside the network; None to leave it.
+        dino: use DINOv2-small for the encoder's deep stages, which is several times as slow.
         encoder_channels: where MobileNetV2 is cut off: 96, 160 or 320.
         dilate_encoder: dilate the stages whose stride was removed, which is slow to train on a CPU.
         boundary_channels: width of the boundary branch; 0 for none, which is plain DeepLabv3+.
@@ -52,6 +32,8 @@ class BealNet(nn.Module):
     def __init__(
         self,
         *,
+        working_size: int | None = None,
+        dino: bool = False,
         encoder_channels: int = 320,
         dilate_encoder: bool = True,
         aspp_channels: int = 256,
@@ -66,17 +48,20 @@ class BealNet(nn.Module):
         inner_dropout, output_dropout = dropout
         shared_channels = aspp_channels + skip_channels
         self.standardise = Standardise()
-        self.encoder = MobileNetEncoder(
-            channels=encoder_channels, dilate=dilate_encoder, pretrained=pretrained
+        self.working_size = working_size or 0
+        self.encoder = (
+            DinoEncoder(size=working_size, pretrained=pretrained)
+            if dino
+            else MobileNetEncoder(channels=encoder_channels, dilate=dilate_encoder, pretrained=pretrained)
         )
-        self.aspp = Aspp(encoder_channels, aspp_channels, rates=aspp_rates, dropout=inner_dropout)
-        self.skip = conv_block(_SKIP_CHANNELS, skip_channels, kernel=1)
+        self.aspp = Aspp(self.encoder.channels, aspp_channels, rates=aspp_rates, dropout=inner_dropout)
+        self.skip = conv_block(SHALLOW_CHANNELS, skip_channels, kernel=1)
         self.boundary_branch = (
             nn.Sequential(
                 conv_block(shared_channels, boundary_channels),
-                nn.Dropout(inner_dropout),
+                LeanDropout(inner_dropout),
                 conv_block(boundary_channels, boundary_channels),
-                nn.Dropout(output_dropout),
+                LeanDropout(output_dropout),
                 nn.Conv2d(boundary_channels, 1, 1),
             )
             if boundary_channels
@@ -87,7 +72,7 @@ class BealNet(nn.Module):
             conv_block(joined_channels, mask_channels)
             if mask_channels
             else nn.Sequential(nn.BatchNorm2d(joined_channels), nn.ReLU(inplace=True)),
-            nn.Dropout(output_dropout),
+            LeanDropout(output_dropout),
             nn.Conv2d(mask_channels or joined_channels, 2, 1),
         )
 
@@ -103,6 +88,8 @@ class BealNet(nn.Module):
         return resize_like(masks, image), resize_like(boundary, image)
 
     def _branches(self, image: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        if self.working_size:
+            image = functional.interpolate(image, size=[self.working_size] * 2, mode="bilinear")
         shallow, deep = self.encoder(self.standardise(image))
         shared = torch.cat([resize_like(self.aspp(deep), shallow), self.skip(shallow)], dim=1)
         if self.boundary_branch is None:

@@ -7,9 +7,11 @@ Unlike with MONAI's readers, vertical is never the last axis.
 
 from custom_networks.transforms.boundary import BoundaryTruth, BoundaryTruthd
 from custom_networks.transforms.camera import RandCameraLook, RandCameraLookd
+from custom_networks.transforms.compose import PlainCompose
 from custom_networks.transforms.decoys import RandDecoyd, RandLesionsd
 from custom_networks.transforms.elastic import RandElasticd
 from custom_networks.transforms.inference import CropDiscd, OutlineDiscd, Scored
+from custom_networks.transforms.noise import RandNoised
 from custom_networks.transforms.patches import LoadDiscPatchd, LoadWholePatchd
 from custom_networks.transforms.tensors import ToTensorsd
 from custom_networks.transforms.views import RandDiscViewd, RandLocatorViewd, RandTurnedViewd, WholeViewd
@@ -21,6 +23,7 @@ __all__ = [
     "LoadDiscPatchd",
     "LoadWholePatchd",
     "OutlineDiscd",
+    "PlainCompose",
     "RandCameraLook",
     "RandCameraLookd",
     "RandDecoyd",
@@ -28,6 +31,7 @@ __all__ = [
     "RandElasticd",
     "RandLesionsd",
     "RandLocatorViewd",
+    "RandNoised",
     "RandTurnedViewd",
     "Scored",
     "ToTensorsd",

@@ -24,10 +24,17 @@ class BoundaryTruth(Transform):
         sigma = self.sigma * data.shape[-1]
         # Across a step, Sobel's response sums to 8 and has a variance of its own of 1/4.
         peak = 8 / np.sqrt(2 * np.pi * (sigma**2 + 0.25))
-        edges = [
-            cv2.GaussianBlur(_sobel_magnitude(mask), (0, 0), sigma) for mask in np.asarray(data, np.float32)
-        ]
-        return torch.from_numpy(np.max(edges, axis=0, keepdims=True)).div(peak).clamp(max=1)
+        masks = np.asarray(data, np.float32)
+        boundary = np.zeros(masks.shape[1:], np.float32)
+        margin = round(4 * sigma) + 3  # beyond it, both filters give zero
+        for mask in masks:
+            left, top, width, height = cv2.boundingRect((mask > 0).view(np.uint8))
+            box = np.s_[
+                max(top - margin, 0) : top + height + margin, max(left - margin, 0) : left + width + margin
+            ]
+            edge = cv2.GaussianBlur(_sobel_magnitude(mask[box]), (0, 0), sigma)
+            boundary[box] = np.maximum(boundary[box], edge)
+        return torch.from_numpy(boundary[np.newaxis]).div_(peak).clamp_(max=1)
 
 
 def _sobel_magnitude(mask: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@ import copy
 import pytest
 import torch
 from generated import SETTINGS
-from torch.nn.functional import binary_cross_entropy, mse_loss, softplus
+from plain_step import papers_losses
 from torch.nn.utils import parameters_to_vector
 
 from custom_networks.engines import Adversary, BealTrainer
@@ -61,33 +61,9 @@ def take_a_step(networks, batches, rates=(1, 1, 1), **options):
     }
 
 
-def papers_losses(networks, source, target):
-    """Eq. 1 to 6 written out plainly, with a pass of its own for each term."""
-    masks, boundary = (
-        output.sigmoid() for output in networks["segmenter"].masks_and_boundary(source["image"])
-    )
-    target_masks, target_boundary = (
-        o.sigmoid() for o in networks["segmenter"].masks_and_boundary(target["image"])
-    )
-    maps = {
-        "boundary": (boundary, target_boundary),
-        "entropy": tuple(-p * (p + 1e-7).log() for p in (masks, target_masks)),
-    }
-    losses = {
-        "segmenter": binary_cross_entropy(masks, source["label"]) + mse_loss(boundary, source["boundary"])
-    }
-    for name, (of_source, of_target) in maps.items():
-        judge = networks[name]
-        losses["segmenter"] = losses["segmenter"] + LAMBDA * softplus(-judge(of_target)).mean()
-        losses[name] = (
-            softplus(-judge(of_source.detach())).mean() + softplus(judge(of_target.detach())).mean()
-        )
-    return losses
-
-
 def test_each_network_descends_its_own_equation_and_no_other(networks, batches):
     plain = copy.deepcopy(networks)
-    expected = papers_losses(plain, *batches)
+    expected = papers_losses(plain, *batches, LAMBDA)
     output, falls = take_a_step(networks, batches)
     assert output["loss"] == pytest.approx(expected["segmenter"].item())
     for name in NAMES:

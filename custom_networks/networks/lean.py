@@ -1,0 +1,50 @@
+"""Layers that compute what torch's own do, in less time and memory when they train on a CPU."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+
+class LeanDropout(nn.Dropout):
+    """Draws 16 bits for each value of a feature map. Torch's own draws would take a third of a step."""
+
+    def forward(self, features: torch.Tensor) -> torch.Tensor:
+        if not torch.jit.is_scripting() and self.training and features.is_cpu and 0 < self.p < 1:
+            return features * self._scales(features)
+        return functional.dropout(features, self.p, self.training)
+
+    @torch.jit.unused
+    def _scales(self, features: torch.Tensor) -> torch.Tensor:
+        count = features.numel()
+        bits = np.random.SFC64(int(torch.randint(2**62, ()))).random_raw(-(-count // 4)).view(np.uint16)
+        kept = torch.from_numpy((bits[:count] >= int(self.p * 2**16)).view(np.uint8))
+        scales = kept.to(features.dtype).div_(1 - self.p)
+        return scales.view(features.permute(0, 2, 3, 1).shape).permute(0, 3, 1, 2)  # channels-last
+
+
+class _ClampInPlace(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, features: torch.Tensor) -> torch.Tensor:
+        ctx.mark_dirty(features)
+        ctx.save_for_backward(features.clamp_(0, 6))
+        return features
+
+    @staticmethod
+    def backward(ctx: Any, gradient: torch.Tensor) -> torch.Tensor:
+        return torch.ops.aten.hardtanh_backward(gradient, *ctx.saved_tensors, 0, 6)
+
+
+class LeanReLU6(nn.ReLU6):
+    """Takes its gradient from its output. Torch's own keeps a copy of the input, even in place."""
+
+    def forward(self, features: torch.Tensor) -> torch.Tensor:
+        if not torch.jit.is_scripting() and features.is_cpu and features.requires_grad:
+            return self._clamp(features)
+        return functional.relu6(features, self.inplace)
+
+    @torch.jit.unused
+    def _clamp(self, features: torch.Tensor) -> torch.Tensor:
+        return functional.relu6(features) if torch.jit.is_tracing() else _ClampInPlace.apply(features)

@@ -14,7 +14,7 @@ from cupdisc.workflows import trained_network
 class CudaNetwork:
     """A `Network` that threads may share.
 
-    It replays a recorded CUDA graph: started one by one from Python, its layers would take as long as on a CPU.
+    It replays a CUDA graph: started one by one from Python, its layers would take as long as on a CPU.
     """
 
     @torch.no_grad()

@@ -4,7 +4,10 @@ Each measure is taken at the disc's own scale, and as a ratio where it can be, s
 depend on a camera's resolution or colours.
 """
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -51,7 +54,7 @@ class Quality:
         red, green, blue = cv2.split(view)
         near = _NEAR & cv2.erode(in_field(view).view(np.uint8), _EDGE_REACH).view(bool)
         near = near if near.any() else _NEAR
-        blurred = [cv2.GaussianBlur(green.astype(np.float32), (0, 0), blur)[near] for blur in _BLURS]
+        blurred = [level[near] for level in _blurs(green.astype(np.float32))]
         fine, middling, coarse = np.sqrt(np.mean(np.diff(blurred, axis=0) ** 2, axis=1)).tolist()
         return cls(
             fine=fine / max(coarse, 1e-6),
@@ -73,6 +76,13 @@ class Quality:
     @property
     def overexposed(self) -> bool:
         return self.clipped_green > _MOST_CLIPPED_GREEN or self.clipped_red > _MOST_CLIPPED_RED
+
+
+def _blurs(channel: np.ndarray) -> Iterator[np.ndarray]:
+    """Each blur builds on the last, and ends at three deviations, which halves the time."""
+    for before, after in pairwise((0, *_BLURS)):
+        sigma = math.sqrt(after**2 - before**2)
+        yield (channel := cv2.GaussianBlur(channel, (2 * round(3 * sigma) + 1,) * 2, sigma))
 
 
 def has_fundus_colours(photo: Photo) -> bool:

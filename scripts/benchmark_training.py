@@ -65,7 +65,7 @@ def configured(
 
 
 def take_steps(data: Path, device: str, count: int, plain: bool) -> Steps:
-    """Steps on one batch. The first is not timed, and has no dropout, so that its gradients can be compared."""
+    """Steps on one batch. The first is not timed, and has no dropout, so that gradients compare."""
     with configured(DEFAULT_MODEL, ["paper"], data, device=device, num_workers=0) as parser:
         part = parser.get_parsed_content
         networks = {name: part(key) for name, key in NETWORKS.items()}

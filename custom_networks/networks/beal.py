@@ -9,7 +9,7 @@ from torch.nn import functional
 from custom_networks.networks.aspp import Aspp
 from custom_networks.networks.blocks import Standardise, conv_block, resize_like
 from custom_networks.networks.encoders import SHALLOW_CHANNELS, DinoEncoder, MobileNetEncoder
-from custom_networks.networks.lean import LeanDropout
+from custom_networks.networks.lean import LeanDropout, PaddedConv2d
 
 
 class BealNet(nn.Module):
@@ -19,7 +19,7 @@ class BealNet(nn.Module):
     and the cup. The defaults are the paper's sizes.
 
     Args:
-        working_size: the side that an image is resized to inside the network; None to leave it.
+        scale: the network first resizes its input by this factor. Its output has the input's size.
         dino: use DINOv2-small for the encoder's deep stages, which is several times as slow.
         encoder_channels: where MobileNetV2 is cut off: 96, 160 or 320.
         dilate_encoder: dilate the stages whose stride was removed, which is slow to train on a CPU.
@@ -32,7 +32,7 @@ class BealNet(nn.Module):
     def __init__(
         self,
         *,
-        working_size: int | None = None,
+        scale: float = 1.0,
         dino: bool = False,
         encoder_channels: int = 320,
         dilate_encoder: bool = True,
@@ -48,9 +48,9 @@ class BealNet(nn.Module):
         inner_dropout, output_dropout = dropout
         shared_channels = aspp_channels + skip_channels
         self.standardise = Standardise()
-        self.working_size = working_size or 0
+        self.scale = float(scale)
         self.encoder = (
-            DinoEncoder(size=working_size, pretrained=pretrained)
+            DinoEncoder(pretrained=pretrained)
             if dino
             else MobileNetEncoder(channels=encoder_channels, dilate=dilate_encoder, pretrained=pretrained)
         )
@@ -69,7 +69,7 @@ class BealNet(nn.Module):
         )
         joined_channels = shared_channels + bool(boundary_channels)
         self.mask_branch = nn.Sequential(
-            conv_block(joined_channels, mask_channels)
+            conv_block(joined_channels, mask_channels, kind=PaddedConv2d)
             if mask_channels
             else nn.Sequential(nn.BatchNorm2d(joined_channels), nn.ReLU(inplace=True)),
             LeanDropout(output_dropout),
@@ -88,15 +88,13 @@ class BealNet(nn.Module):
         return resize_like(masks, image), resize_like(boundary, image)
 
     def _branches(self, image: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        if self.working_size:
-            image = functional.interpolate(image, size=[self.working_size] * 2, mode="bilinear")
+        if self.scale != 1:
+            image = functional.interpolate(image, scale_factor=self.scale, mode="bilinear")
         shallow, deep = self.encoder(self.standardise(image))
         shared = torch.cat([resize_like(self.aspp(deep), shallow), self.skip(shallow)], dim=1)
         if self.boundary_branch is None:
             return self.mask_branch(shared), torch.zeros_like(shared[:, :1])
         boundary = self.boundary_branch(shared)
         # Torch takes a one-channel map for channels-first, and would convert all the features to match.
-        joined = torch.cat([shared.permute(0, 2, 3, 1), boundary.permute(0, 2, 3, 1)], dim=3).permute(
-            0, 3, 1, 2
-        )
-        return self.mask_branch(joined), boundary
+        joined = torch.cat([shared.permute(0, 2, 3, 1), boundary.permute(0, 2, 3, 1)], dim=3)
+        return self.mask_branch(joined.permute(0, 3, 1, 2)), boundary

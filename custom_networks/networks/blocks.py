@@ -5,10 +5,17 @@ from torch import nn
 from torch.nn import functional
 
 
-def conv_block(in_channels: int, out_channels: int, *, kernel: int = 3, dilation: int = 1) -> nn.Sequential:
+def conv_block(
+    in_channels: int,
+    out_channels: int,
+    *,
+    kernel: int = 3,
+    dilation: int = 1,
+    kind: type[nn.Conv2d] = nn.Conv2d,
+) -> nn.Sequential:
     """Convolution, batch norm and ReLU, keeping the size."""
     return nn.Sequential(
-        nn.Conv2d(
+        kind(
             in_channels, out_channels, kernel, padding=dilation * (kernel // 2), dilation=dilation, bias=False
         ),
         nn.BatchNorm2d(out_channels),
@@ -28,7 +35,8 @@ class Standardise(nn.Module):
     """
 
     def forward(self, image: torch.Tensor) -> torch.Tensor:
-        brightness = image.amax(dim=1, keepdim=True)
+        red, green, blue = image.chunk(3, dim=1)
+        brightness = red.maximum(green).maximum(blue)  # ONNX Runtime is slow to reduce over channels
         black = 0.04 * brightness.amax(dim=(2, 3), keepdim=True) + 1e-6
         lit = (brightness / black - 1).clamp(0, 1)
         share = lit.mean(dim=(2, 3), keepdim=True) + 1e-6

@@ -3,11 +3,13 @@
 import timm
 import torch
 from torch import nn
+from torch.nn import functional
 
 from custom_networks.networks.lean import LeanReLU6
 
 SHALLOW_CHANNELS = 24  # of MobileNetV2 at stride 4
 _STAGES_FOR_CHANNELS = {96: 5, 160: 6, 320: 7}
+_DINO_SIZE = 224
 
 
 def _mobilenet_stages(pretrained: bool) -> tuple[nn.Sequential, list[nn.Module]]:
@@ -40,19 +42,18 @@ class MobileNetEncoder(nn.Module):
 
 
 class DinoEncoder(nn.Module):
-    """DINOv2-small, at stride 14, for pictures of `size`. The shallow map is MobileNetV2's."""
+    """The deep map is DINOv2-small's 16 by 16 patches, and the shallow one MobileNetV2's."""
 
     channels = 384
 
-    def __init__(self, *, size: int | None, pretrained: bool) -> None:
+    def __init__(self, *, pretrained: bool) -> None:
         super().__init__()
-        if not size or size % 14:
-            raise ValueError(f"DINOv2 needs a working_size that is a multiple of 14, such as 224, not {size}")
         self.shallow, _ = _mobilenet_stages(pretrained)
         self.deep = timm.create_model(
-            "vit_small_patch14_dinov2.lvd142m", pretrained=pretrained, img_size=size, drop_path_rate=0.1
+            "vit_small_patch14_dinov2.lvd142m", pretrained=pretrained, img_size=_DINO_SIZE, drop_path_rate=0.1
         )
 
     def forward(self, image: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        [deep] = self.deep.forward_intermediates(image, indices=1, norm=True, intermediates_only=True)  # type: ignore[operator]
+        resized = functional.interpolate(image, size=_DINO_SIZE, mode="bilinear")
+        [deep] = self.deep.forward_intermediates(resized, indices=1, norm=True, intermediates_only=True)  # type: ignore[operator]
         return self.shallow(image), deep.contiguous(memory_format=torch.channels_last)

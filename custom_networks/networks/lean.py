@@ -1,4 +1,4 @@
-"""Layers that compute what torch's own do, in less time and memory when they train on a CPU."""
+"""Layers that compute what torch's own do, in less time or memory."""
 
 from typing import Any
 
@@ -23,6 +23,15 @@ class LeanDropout(nn.Dropout):
         kept = torch.from_numpy((bits[:count] >= int(self.p * 2**16)).view(np.uint8))
         scales = kept.to(features.dtype).div_(1 - self.p)
         return scales.view(features.permute(0, 2, 3, 1).shape).permute(0, 3, 1, 2)  # channels-last
+
+
+class PaddedConv2d(nn.Conv2d):
+    """Pads its input channels to a multiple of eight. Other counts get slow kernels, on a CPU and a GPU."""
+
+    def forward(self, features: torch.Tensor) -> torch.Tensor:
+        extra = -self.in_channels % 8
+        weight = torch.cat([self.weight, self.weight[:, :extra] * 0], dim=1)
+        return self._conv_forward(torch.cat([features, features[:, :extra]], dim=1), weight, self.bias)
 
 
 class _ClampInPlace(torch.autograd.Function):

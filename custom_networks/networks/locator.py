@@ -36,4 +36,5 @@ class LocatorNet(nn.Module):
         for block in self.decoder:
             skip = skips.pop()
             features = block(torch.cat([resize_like(features, skip), skip], dim=1))
-        return resize_like(self.head(features), image)
+        # Without the slice, ONNX Runtime would resize a whole block of 16 channels.
+        return resize_like(self.head(features)[:, :1], image)

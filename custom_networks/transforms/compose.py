@@ -7,7 +7,7 @@ from custom_networks.transforms.sample import Sample
 
 
 class PlainCompose(Compose):
-    """A `Compose` that keeps no record of what it did. Nothing here is inverted, and records double the time."""
+    """A `Compose` that keeps no record of what it did: nothing here is inverted, and records are slow."""
 
     def __call__(self, data: Sample) -> Sample:  # type: ignore[override]
         tracking = get_track_meta()

@@ -9,6 +9,7 @@ from cupdisc.errors import CupdiscError, PhotoError
 from cupdisc.files import PathLike, as_paths, holds_studies
 from cupdisc.labels import read_label
 from cupdisc.labels.layouts import match_masks
+from cupdisc.labels.packed import PackedLabel
 from cupdisc.outlines import CUP
 from cupdisc.photo import Photo
 from cupdisc.studies.folder import Studies
@@ -92,13 +93,15 @@ def _saved_cases(folder: Path, masks_optional: bool) -> list[Case]:
 
 def check_cases(
     cases: Sequence[Case], *, photos_too: bool = True, cups: bool = False, known_problems: Sequence[str] = ()
-) -> None:
-    """Read every photo and mask, and report all that are wrong together.
+) -> dict[str, PackedLabel]:
+    """Read every photo and mask, and report all that are wrong together. Returns the labels by name.
 
     Args:
         photos_too: whether a photo that cannot be read is wrong. Scoring counts it as failed instead.
         cups: whether a mask without a cup is wrong.
     """
+
+    labels = {}
 
     def problem_of(case: Case) -> str:
         try:
@@ -107,6 +110,7 @@ def check_cases(
             return f"{case.photo}: {error}" if photos_too else ""
         except CupdiscError as error:
             return str(error)
+        labels[case.name] = PackedLabel.of(label)
         return (
             f"{case.labels[-1]} has no cup, which this model must learn" if cups and label.max() < CUP else ""
         )
@@ -114,3 +118,4 @@ def check_cases(
     problems = [*known_problems, *filter(None, map_in_threads(problem_of, cases))]
     if problems:
         raise CupdiscError("these files cannot be used:\n" + "\n".join(problems))
+    return labels

@@ -49,7 +49,7 @@ def evaluate_cases(
 
     photos = {case.name: case.photo for case in cases}
     labels = {case.name: case.labels for case in cases if case.labels}
-    check_cases([case for case in cases if case.labels], photos_too=False)
+    checked = check_cases([case for case in cases if case.labels], photos_too=False)
     scores, vcdr = {}, {}
 
     def observe(name: str, outcome: Outcome) -> dict[str, Any]:
@@ -58,7 +58,7 @@ def evaluate_cases(
             vcdr[name] = found.vcdr
         if name not in labels:
             return {}
-        label = label_for(outcome, labels[name])
+        label = checked[name].unpacked() if name in checked else label_for(outcome, labels[name])
         its = scores[name] = score(outcome, label)
         numbers = {
             key: shown(getattr(its, key)) for key in ("disc_dice", "cup_dice", "vcdr_error", "true_vcdr")

@@ -64,3 +64,7 @@ class Settings:
     def without_offsets(self) -> Self:
         """The settings for new weights. Offsets hold only for those that they were fitted to."""
         return replace(self, disc_offset=0.0, cup_offset=0.0)
+
+    def at_full_scale(self) -> Self:
+        """Without the network's `scale`, which only the shipped weights' long training makes up for."""
+        return replace(self, network={name: value for name, value in self.network.items() if name != "scale"})

@@ -43,7 +43,9 @@ def start_model_folder(
     if resuming:
         if not has_checkpoint(folder):
             raise CupdiscError(f"there is no checkpoint in {folder} to resume from")
-        if Settings.read(folder).without_offsets() != settings.without_offsets():
+        # The run keeps its own copy of the disc model, though a later release may ship another.
+        its = Settings.read(folder).without_offsets().updated({"disc_model": settings.disc_model})
+        if its != settings.without_offsets():
             raise CupdiscError(f"the run in {folder} has other settings; resume it with the same configs")
         return folder
     in_first_process(lambda: _start_afresh(source, folder, settings, name, without))

@@ -1,6 +1,7 @@
 """Time each interface on Drishti-GS photos. Run it on an idle machine, on Linux or macOS.
 
-Commands are timed as whole processes, start-up and all outputs included. PARTS are all by default.
+Commands are timed as whole processes, start-up and all outputs included. PARTS are all but gpu by default.
+scripts/benchmark_training.py times single training steps.
 """
 
 import os
@@ -13,7 +14,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from itertools import cycle, islice
+from itertools import cycle, islice, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,8 +24,9 @@ from options import data_option
 from PIL import Image
 
 import cupdisc
+from cupdisc.cases import Splits
 from cupdisc.files import find_photos
-from cupdisc.model import DEFAULT_MODEL, find_model, shipped_names
+from cupdisc.model import CUP_MODEL, DEFAULT_MODEL, find_model, shipped_names
 
 CUPDISC = [sys.executable, "-m", "cupdisc"]
 # The longer side, and the extension. 3,744 pixels make 12 megapixels.
@@ -34,7 +36,7 @@ FORMS = {
     "PNG": (2048, ".png"),
     "DICOM": (2048, ".dcm"),
 }
-FORM_ORIGINALS, FORM_COUNT = 10, 100
+FORM_ORIGINALS, FORM_COUNT, ADAPT_COUNT = 10, 100, 100
 
 
 @dataclass(frozen=True)
@@ -79,8 +81,26 @@ class Bench:
     def segment(
         self, title: str, count: int, *options: str, photos: Sequence[Path] = (), repeats: int = 1
     ) -> float:
-        command = [*CUPDISC, "segment", str(self.folder(count, photos)), f"--output={self.output}", *options]
-        return self.command(f"cupdisc segment{title}", count, command, repeats=repeats)
+        command = [*CUPDISC, "segment", str(self.folder(count, photos)), f"--output={self.output}"]
+        return self.command(f"cupdisc segment{title}", count, [*command, *options], repeats=repeats)
+
+    def bundle(self, name: str, config: str, title: str, count: int, **overrides: object) -> float:
+        bundle = find_model(name)
+        options = {"config_file": bundle / f"configs/{config}.json", "bundle_root": bundle, **overrides}
+        run = [sys.executable, "-m", "monai.bundle", "run", f"--output_dir={self.output}"]
+        return self.command(title, count, [*run, *(f"--{key}={value}" for key, value in options.items())])
+
+    def outlined(self, camera: str, count: int) -> Path:
+        """A labelled folder of a REFUGE camera's first `train` photos."""
+        folder = self.scratch / f"{camera}-{count}"
+        photos = list(find_photos(self.data / camera / "images").values())
+        for photo in Splits(self.data / "splits.csv").choose(photos, "train", photo_of=Path)[:count]:
+            for file in (photo, self.data / camera / "masks" / f"{photo.stem}.png"):
+                link = folder / file.parent.name / file.name
+                link.parent.mkdir(parents=True, exist_ok=True)
+                link.unlink(missing_ok=True)
+                link.symlink_to(file)
+        return folder
 
 
 def command_line(bench: Bench) -> None:
@@ -120,11 +140,10 @@ def save_resized(side: int, original: Path, file: Path) -> None:
 
 def bundles(bench: Bench) -> None:
     for name in shipped_names():
-        bundle = find_model(name)
-        run = [sys.executable, "-m", "monai.bundle", "run", f"--config_file={bundle}/configs/inference.json"]
-        run += [f"--bundle_root={bundle}", f"--output_dir={bench.output}"]
         one, many = (
-            bench.command(f"monai.bundle run, {name}", count, [*run, f"--dataset_dir={bench.folder(count)}"])
+            bench.bundle(
+                name, "inference", f"monai.bundle run, {name}", count, dataset_dir=bench.folder(count)
+            )
             for count in (1, bench.count)
         )
         report("The same, after start-up", bench.count - 1, many - one)
@@ -151,7 +170,36 @@ def python(bench: Bench) -> None:
     time_call("cupdisc.segment(), warm, on one core", cupdisc.segment, bench.originals)
 
 
-PARTS = {part.__name__: part for part in (command_line, large, bundles, forms, label, python)}
+def adapt(bench: Bench) -> None:
+    photos = bench.outlined("refuge-canon", ADAPT_COUNT)
+    modes = {
+        "photos alone": [],
+        "--source": [f"--source={bench.outlined('refuge-zeiss', 289)}"],
+        "5 outlines": [f"--labelled={bench.outlined('refuge-canon', 5)}"],
+        f"{ADAPT_COUNT} outlines": [f"--labelled={photos}"],
+    }
+    for title, options in modes.items():
+        command = [*CUPDISC, "adapt", str(photos), f"--output={bench.output}", *options]
+        bench.command(f"cupdisc adapt, {title}", ADAPT_COUNT, command)
+
+
+def training(bench: Bench) -> None:
+    """Each bundle's train.json as it stands, on the Zeiss's labels and the Canon's photos."""
+    labelled, photos = bench.outlined("refuge-zeiss", 50), bench.outlined("refuge-canon", ADAPT_COUNT)
+    for name, option in {DEFAULT_MODEL: "target_dir", CUP_MODEL: "unlabelled_dir"}.items():
+        bench.bundle(
+            name, "train", f"train.json, {name}", 50 + ADAPT_COUNT, dataset_dir=labelled, **{option: photos}
+        )
+
+
+def gpu(bench: Bench) -> None:
+    for device, count in product(("cpu", "cuda"), (1, bench.count)):
+        bench.segment(f" --device {device}", count, f"--device={device}")
+
+
+PARTS = {
+    part.__name__: part for part in (command_line, large, bundles, forms, label, python, adapt, training, gpu)
+}
 
 
 @click.command(help=__doc__)
@@ -162,7 +210,7 @@ PARTS = {part.__name__: part for part in (command_line, large, bundles, forms, l
 )
 def main(data: Path, parts: Sequence[str], count: int) -> None:
     with TemporaryDirectory() as scratch:
-        for name in parts or PARTS:
+        for name in parts or list(PARTS)[:-1]:
             PARTS[name](Bench(data.resolve(), Path(scratch), count))
 
 

@@ -29,9 +29,12 @@ class PaddedConv2d(nn.Conv2d):
     """Pads its input channels to a multiple of eight. Other counts get slow kernels, on a CPU and a GPU."""
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
-        extra = -self.in_channels % 8
-        weight = torch.cat([self.weight, self.weight[:, :extra] * 0], dim=1)
-        return self._conv_forward(torch.cat([features, features[:, :extra]], dim=1), weight, self.bias)
+        count = -self.in_channels % 8
+        padded = [
+            torch.cat([each, torch.zeros_like(each[:, :1]).expand(-1, count, -1, -1)], dim=1)
+            for each in (features, self.weight)
+        ]
+        return self._conv_forward(padded[0], padded[1], self.bias)
 
 
 class _ClampInPlace(torch.autograd.Function):

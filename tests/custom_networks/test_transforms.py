@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 from generated import SETTINGS, colour_locator, dice, eye_mask, paint, read_colours, save
-from monai.transforms import Compose
+from monai.transforms import Compose, RandFlipd
 from scipy import ndimage
 
 from cupdisc.geometry import enclose
@@ -117,3 +117,20 @@ def test_lesions_spare_the_disc_and_decoys_have_none(patches):
     for decoy in draws(view, transforms.RandDecoyd(1)):
         assert decoy["image"].std() > 0
         assert not decoy["label"].any()
+
+
+def test_noise_has_deviations_up_to_its_limit_and_leaves_its_input_alone():
+    sample = {"image": torch.full((3, 64, 64), 0.5)}
+    noisy = [each["image"] for each in draws(sample, transforms.RandNoised(prob=1, std=0.1), count=40)]
+    deviations = [image.std().item() for image in noisy]
+    assert min(deviations) < 0.02 < 0.08 < max(deviations) < 0.105
+    assert torch.stack(noisy).mean().item() == pytest.approx(0.5, abs=0.001)
+    assert (sample["image"] == 0.5).all()
+
+
+def test_a_plain_compose_gives_plain_tensors_and_leaves_monais_tracking_on():
+    flip, image = RandFlipd("image", prob=1, spatial_axis=1), torch.arange(6.0).view(1, 2, 3)
+    flipped = transforms.PlainCompose([flip])({"image": image})["image"]
+    assert type(flipped) is torch.Tensor
+    assert torch.equal(flipped, image.flip(2))
+    assert type(flip({"image": image})["image"]) is not torch.Tensor

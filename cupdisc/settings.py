@@ -66,5 +66,5 @@ class Settings:
         return replace(self, disc_offset=0.0, cup_offset=0.0)
 
     def at_full_scale(self) -> Self:
-        """Without the network's `scale`, which only the shipped weights' long training makes up for."""
+        """Without the network's `scale`, which only a student of trained weights has."""
         return replace(self, network={name: value for name, value in self.network.items() if name != "scale"})

@@ -72,13 +72,14 @@ class Study:
     def source(self) -> Camera:
         return Camera(SOURCE, self.data / SOURCE, self.data / SOURCE, self.data / "splits.csv")
 
-    def locator(self) -> Path:
-        """A bundle whose locator has seen no label of a target."""
-        folder = self.output / "locator"
+    def locator(self, name: str = "locator", sets: Sequence[str] = LOCATOR_SETS) -> Path:
+        """A bundle whose locator has seen only these sets' labels: by default, none of a target's."""
+        folder = self.output / name
         if not (folder / "models/locator.onnx").is_file():
-            sets = [self.data / name for name in LOCATOR_SETS]
-            splits = self.data / "splits.csv"
-            train(BUNDLE, ["train_locator"], folder, dataset_dir=sets, splits=splits, epochs=LOCATOR_EPOCHS)
+            labelled, splits = [self.data / each for each in sets], self.data / "splits.csv"
+            train(
+                BUNDLE, ["train_locator"], folder, dataset_dir=labelled, splits=splits, epochs=LOCATOR_EPOCHS
+            )
         return folder
 
     def on_source(self, method: str, seed: int) -> Path:
@@ -91,15 +92,20 @@ class Study:
         return self._train(["supervised"], folder, seed=seed, target_dir=target.folder, splits=target.splits)
 
     def without(self, left_out: Camera) -> Path:
-        """A model that has not seen a camera, but is otherwise trained much as the shipped one."""
+        """A model that has not seen a camera, but is otherwise trained much as the shipped one's teacher."""
         cameras = [camera for camera in (self.source, *research_targets(self.data)) if camera != left_out]
+        is_source = left_out == self.source
+        epochs = LONG_EPOCHS // 2 if is_source else LONG_EPOCHS  # the source has most of the labels
         return self._train(
             ["baseline"],
             self.output / f"without-{left_out.name}",
+            bundle_root=self.locator("locator-canon", ("refuge-canon", "palm"))
+            if is_source
+            else self.locator(),
             dataset_dir=[*(camera.folder for camera in cameras), self.data / "palm"],
             source_shares=[0.45, 0.45, 0.1],
-            epochs=LONG_EPOCHS,
-            val_interval=LONG_EPOCHS,
+            epochs=epochs,
+            val_interval=epochs,
         )
 
     def adapted(self, method: str, target: Camera, seed: int, **overrides: object) -> Path:

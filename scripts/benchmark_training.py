@@ -101,7 +101,7 @@ def take_steps(data: Path, device: str, count: int, plain: bool) -> Steps:
 def plain_step(part: Callable, networks: dict[str, nn.Module], *batches: Any) -> Callable[[], object]:
     optimizers = {name: part(key) for name, key in OPTIMIZERS.items()}
     for network in networks.values():
-        network.to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+        network.to(memory_format=torch.contiguous_format)
     for parent in list(networks["segmenter"].modules()):
         for name, layer in parent.named_children():
             if isinstance(layer, nn.Dropout | nn.ReLU6):

@@ -1,11 +1,9 @@
 """What the checks of a photo are fitted to and scored on."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
-
-from beal_runs import Study, research_targets
 
 from cupdisc.batch import segment_all
 from cupdisc.cases import Case, Splits, find_cases
@@ -25,12 +23,6 @@ def eye_in_name(name: str) -> Eye | None:
     """The side in the name of a `mexico` photo."""
     match = re.search("_O([DI])_", name.upper())
     return match and ("right" if match[1] == "D" else "left")
-
-
-def left_out_cameras(study: Study, *splits: str) -> Iterator[tuple[str, Model, list[Case]]]:
-    """For each target of BEAL's tables, its name, a model trained on all other cameras, and its cases."""
-    for camera in research_targets(study.data):
-        yield camera.name, Model(study.without(camera)), camera.cases(*splits)
 
 
 def of_good_photos(

@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 import numpy as np
 from beal_runs import Study
-from check_sets import cases_in, eye_in_name, left_out_cameras, of_good_photos
+from check_sets import cases_in, eye_in_name, of_good_photos
+from left_out import left_out_cameras
 from options import data_option, tables_option
 from scipy.optimize import minimize
 from scipy.special import expit

@@ -8,7 +8,8 @@ import click
 import cv2
 import numpy as np
 from beal_runs import Study
-from check_sets import cases_in, eye_in_name, left_out_cameras, of_good_photos
+from check_sets import cases_in, eye_in_name, of_good_photos
+from left_out import left_out_cameras
 from options import data_option, tables_option
 from PIL import Image
 from records import markdown

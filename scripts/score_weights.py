@@ -5,8 +5,9 @@ from pathlib import Path
 
 import click
 import numpy as np
-from beal_runs import Study
-from check_sets import cases_in, left_out_cameras
+from beal_runs import Study, research_targets
+from check_sets import cases_in
+from left_out import teacher_and_student
 from options import data_option, tables_option
 
 from cupdisc.batch import segment_all
@@ -35,8 +36,7 @@ UNLABELLED = {"test": ["acrima", "mexico"], "val": []}
 @tables_option
 def main(data: Path, split: str, model: str, left_out: bool, tables: Path) -> None:
     if left_out:
-        for name, its_model, cases in left_out_cameras(Study(data.resolve(), tables.resolve()), split):
-            click.echo(f"\n{name}, {split}\n{evaluate_cases(its_model, cases)}")
+        score_left_out(Study(data.resolve(), tables.resolve()), split)
         return
     loaded = load_model(model)
     for name in LABELLED[split]:
@@ -47,6 +47,14 @@ def main(data: Path, split: str, model: str, left_out: bool, tables: Path) -> No
     for name in UNLABELLED[split]:
         click.echo(f"\n{name}, {split}")
         count_found(loaded, cases_in(data, name, split), data / name / "glaucoma.csv")
+
+
+def score_left_out(study: Study, split: str) -> None:
+    for camera in (*research_targets(study.data), study.source):
+        splits = ("train", "val") if split == "val" or camera == study.source else (split,)
+        for stage, folder in zip(("teacher", "student"), teacher_and_student(study, camera), strict=True):
+            evaluation = evaluate_cases(Model(folder), camera.cases(*splits))
+            click.echo(f"\n{camera.name}, {' and '.join(splits)}, by the {stage}\n{evaluation}")
 
 
 def compare_with_graders(evaluation: Evaluation, folder: Path) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 import svae_runs
+from distilling import MODEL_LABELLED_SHARES, distil
 from options import data_option
 
 from cupdisc.model import DEFAULT_MODEL, find_model
@@ -17,7 +18,6 @@ from cupdisc.workflows import train
 # Each labelled set's share of the batches. The locator needs PALM's atrophy most; the segmenter needs cups.
 LOCATOR_SHARES = {"refuge-zeiss": 0.17, "refuge-canon": 0.23, "drishti/train": 0.13, "palm": 0.47}
 SEGMENTER_SHARES = {"refuge-zeiss": 0.31, "refuge-canon": 0.27, "drishti/train": 0.32, "palm": 0.1}
-UNLABELLED = ["acrima", "mexico"]
 SEGMENTER_EPOCHS = 33
 SVAE_SHARES = [0.35, 0.35, 0.3]  # in the order of svae_runs.WITH_CUPS
 SVAE_EPOCHS = 30
@@ -30,7 +30,7 @@ SVAE_HELPERS = {"locator": "locator", "disc": "model"}  # each is a copy of this
 @click.option("-o", "--output", default="runs/weights", show_default=True, type=click.Path(path_type=Path))
 @click.option("--install", is_flag=True, help="Replace the shipped weights with the result.")
 def main(data: Path, name: str, output: Path, install: bool) -> None:
-    model = train_beal(data, output) if name == DEFAULT_MODEL else train_svae(data, output)
+    model = train_beal(data.resolve(), output) if name == DEFAULT_MODEL else train_svae(data, output)
     if install:
         shutil.copytree(model / "models", find_model(name) / "models", dirs_exist_ok=True)
         copy_helpers()
@@ -38,7 +38,7 @@ def main(data: Path, name: str, output: Path, install: bool) -> None:
 
 
 def train_beal(data: Path, output: Path) -> Path:
-    """First the locator, then the segmenter behind it."""
+    """First the locator, then a teacher behind it, and then its student."""
 
     def sources(shares: dict[str, float]) -> dict[str, Any]:
         return {
@@ -47,20 +47,20 @@ def train_beal(data: Path, output: Path) -> Path:
             "splits": str(data / "splits.csv"),
         }
 
-    locator, model = output / "locator", output / "model"
+    locator, teacher = output / "locator", output / "teacher"
     if not (locator / "models/locator.onnx").is_file():
         train(find_model(DEFAULT_MODEL), ["train_locator"], locator, **sources(LOCATOR_SHARES))
-    if not (model / "models/model.onnx").is_file():
-        targets = [str(data / name) for name in UNLABELLED]
+    if not (teacher / "models/model.onnx").is_file():
+        targets = [str(data / name) for name in MODEL_LABELLED_SHARES]
         train(
             locator,
             ["train"],
-            model,
+            teacher,
             **sources(SEGMENTER_SHARES),
             target_dir=targets,
             epochs=SEGMENTER_EPOCHS,
         )
-    return model
+    return distil(teacher, data, output)
 
 
 def train_svae(data: Path, output: Path) -> Path:

@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from custom_networks.networks.aspp import Aspp
 from custom_networks.networks.blocks import Standardise, conv_block, resize_like
-from custom_networks.networks.encoders import SHALLOW_CHANNELS, DinoEncoder, MobileNetEncoder
+from custom_networks.networks.encoder import SHALLOW_CHANNELS, MobileNetEncoder
 from custom_networks.networks.lean import LeanDropout, PaddedConv2d
 
 
@@ -20,7 +20,6 @@ class BealNet(nn.Module):
 
     Args:
         scale: the network first resizes its input by this factor. Its output has the input's size.
-        dino: use DINOv2-small for the encoder's deep stages, which is several times as slow.
         encoder_channels: where MobileNetV2 is cut off: 96, 160 or 320.
         dilate_encoder: dilate the stages whose stride was removed, which is slow to train on a CPU.
         boundary_channels: width of the boundary branch; 0 for none, which is plain DeepLabv3+.
@@ -33,7 +32,6 @@ class BealNet(nn.Module):
         self,
         *,
         scale: float = 1.0,
-        dino: bool = False,
         encoder_channels: int = 320,
         dilate_encoder: bool = True,
         aspp_channels: int = 256,
@@ -49,12 +47,10 @@ class BealNet(nn.Module):
         shared_channels = aspp_channels + skip_channels
         self.standardise = Standardise()
         self.scale = float(scale)
-        self.encoder = (
-            DinoEncoder(pretrained=pretrained)
-            if dino
-            else MobileNetEncoder(channels=encoder_channels, dilate=dilate_encoder, pretrained=pretrained)
+        self.encoder = MobileNetEncoder(
+            channels=encoder_channels, dilate=dilate_encoder, pretrained=pretrained
         )
-        self.aspp = Aspp(self.encoder.channels, aspp_channels, rates=aspp_rates, dropout=inner_dropout)
+        self.aspp = Aspp(encoder_channels, aspp_channels, rates=aspp_rates, dropout=inner_dropout)
         self.skip = conv_block(SHALLOW_CHANNELS, skip_channels, kernel=1)
         self.boundary_branch = (
             nn.Sequential(

@@ -1,19 +1,20 @@
 import distilling
 import numpy as np
-import pytest
-import torch
 from generated import BUNDLE, dice, save
 
 from cupdisc.cases import find_cases
 from cupdisc.labels import read_label
 from cupdisc.model import load_model
+from cupdisc.runtime import network_input
 from cupdisc.workflows import parse_configs
 
 
 def test_the_flip_average_turns_each_result_back():
-    networks = [torch.nn.Identity(), torch.nn.ReLU()]
-    crop = torch.arange(-6.0, 6).view(1, 1, 3, 4)
-    assert torch.equal(distilling.FlipAverage(networks)(crop), (crop + crop.relu()) / 2)
+    crop = np.arange(36.0).reshape(3, 4, 3)
+    assert np.array_equal(distilling.flip_average(network_input)(crop), network_input(crop))
+    corner = np.zeros((1, 3, 4))
+    corner[0, 0, 0] = 4
+    assert distilling.flip_average(lambda crop: corner)(crop)[0, ::2, ::3].tolist() == [[1, 1], [1, 1]]
 
 
 def test_the_teacher_labels_only_good_photos_of_the_train_split(tmp_path, small_retina):
@@ -26,7 +27,7 @@ def test_the_teacher_labels_only_good_photos_of_the_train_split(tmp_path, small_
         save(pixels, tmp_path / name)
     rows = "".join(f"{name},{split}\n" for name, (_, split) in photos.items())
     (tmp_path / "splits.csv").write_text(f"file,split\n{rows}")
-    distilling.label_photos(BUNDLE, [BUNDLE], tmp_path, tmp_path / "labels")
+    distilling.label_photos(BUNDLE, tmp_path, tmp_path / "labels")
     assert [folder.name for folder in (tmp_path / "labels").iterdir()] == ["acrima"]
     [case] = find_cases(tmp_path / "labels/acrima")
     label, plain = read_label(case.labels, None), load_model(BUNDLE).segment(small_retina)
@@ -40,12 +41,9 @@ def test_the_student_is_the_shipped_network():
     )
 
 
-def test_the_teachers_transformer_learns_at_its_own_rate():
-    parser = parse_configs(BUNDLE, ["train", "teacher"], pretrained=False, device="cpu")
-    network, optimizer = (parser.get_parsed_content(name) for name in ("network", "optimizer"))
-    rest, transformer = optimizer.param_groups
-    assert sum(parameter.numel() for parameter in transformer["params"]) > 21e6
-    assert len(rest["params"]) + len(transformer["params"]) == len(list(network.parameters()))
-    assert transformer["lr"] / rest["lr"] == pytest.approx(parser["encoder_learning_rate"] / 0.002)
-    network(torch.rand(2, 3, 64, 64)).square().mean().backward()
-    assert np.all([parameter.grad.any() for parameter in network.encoder.deep.blocks[0].mlp.parameters()])
+def test_new_weights_train_at_full_scale_and_adapting_keeps_the_models_own():
+    def scale(*overlays):
+        parser = parse_configs(BUNDLE, ["train", *overlays], pretrained=False)
+        return parser.get_parsed_content("network_def").scale
+
+    assert [scale(), scale("no_boundary"), scale("adapt"), scale("adapt", "self_train")] == [1, 1, 0.75, 0.75]

@@ -14,7 +14,6 @@ from PIL import Image
 from cupdisc.adaptation.destination import Destination
 from cupdisc.adaptation.request import read_request
 from cupdisc.cases import SPLITS, Splits, find_cases
-from cupdisc.devices import DEVICES, model_for
 from cupdisc.diagnoses import read_diagnoses
 from cupdisc.errors import CupdiscError
 from cupdisc.files import REPORT, find_photos
@@ -38,10 +37,10 @@ model_option = click.option(
 
 _device_option = click.option(
     "--device",
-    default="auto",
+    default="cpu",
     show_default=True,
-    type=click.Choice(DEVICES),
-    help="A GPU takes seconds to start, so auto uses one only for many photos.",
+    type=click.Choice(["cpu", "cuda"]),
+    help="An NVIDIA GPU takes seconds to start, so it can pay only for many photos.",
 )
 
 
@@ -91,8 +90,7 @@ def segment(paths: tuple[Path, ...], output: Path, model: str, device: str, **kn
     Whole photos, narrow fields and tight crops of the disc can be mixed. The same command again
     does only the photos that are unfinished, new or changed.
     """
-    photos = find_photos(paths)
-    _segment(photos, output, model_for(model, device, len(photos)), Known(**known))
+    _segment(find_photos(paths), output, _load(model, device), Known(**known))
 
 
 @main.command()
@@ -134,7 +132,7 @@ def evaluate(
     if splits:
         cases = Splits(splits).choose(cases, split or "test", photo_of=lambda case: case.photo)
     ill = read_diagnoses(diagnoses, cases) if diagnoses else None
-    evaluation = evaluate_cases(model_for(model, device, len(cases)), cases, output, ill)
+    evaluation = evaluate_cases(_load(model, device), cases, output, ill)
     click.echo(evaluation)
     if output:
         click.echo(f"Report: {click.format_filename(output / REPORT)}", err=True)
@@ -251,6 +249,15 @@ def demo(output: Path, model: str) -> None:
         photo = Path(folder, "retina.png")
         Image.fromarray(retina()).save(photo, compress_level=1)
         _segment({photo.name: photo}, output, load_model(model))
+
+
+def _load(model: str, device: str) -> Model:
+    if device == "cpu":
+        return load_model(model)
+
+    from cupdisc.gpu import model_on_gpu  # only now, since MONAI takes seconds to import
+
+    return model_on_gpu(find_model(model))
 
 
 def _segment(photos: Mapping[str, Path], output: Path, model: Model, known: Known = NOTHING_KNOWN) -> None:

@@ -7,6 +7,7 @@ from threading import Lock
 import numpy as np
 import torch
 
+from cupdisc.errors import CupdiscError
 from cupdisc.model import Model
 from cupdisc.workflows import trained_network
 
@@ -39,6 +40,9 @@ class CudaNetwork:
 
 
 def model_on_gpu(folder: Path) -> Model:
+    if not torch.cuda.is_available():
+        raise CupdiscError("PyTorch finds no NVIDIA GPU here; leave out --device")
+
     def on_gpu(name: str, size: int) -> CudaNetwork:
         return CudaNetwork(trained_network(folder, name), size)
 

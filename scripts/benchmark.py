@@ -1,7 +1,7 @@
 """Time each interface on Drishti-GS photos. Run it on an idle machine, on Linux or macOS.
 
 Commands are timed as whole processes, start-up and all outputs included. PARTS are all but gpu by default.
-scripts/benchmark_training.py times single training steps.
+scripts/benchmark_training.py times both bundles' training.
 """
 
 import os
@@ -26,7 +26,7 @@ from PIL import Image
 import cupdisc
 from cupdisc.cases import Splits
 from cupdisc.files import find_photos
-from cupdisc.model import CUP_MODEL, DEFAULT_MODEL, find_model, shipped_names
+from cupdisc.model import DEFAULT_MODEL, find_model, shipped_names
 
 CUPDISC = [sys.executable, "-m", "cupdisc"]
 # The longer side, and the extension. 3,744 pixels make 12 megapixels.
@@ -183,23 +183,12 @@ def adapt(bench: Bench) -> None:
         bench.command(f"cupdisc adapt, {title}", ADAPT_COUNT, command)
 
 
-def training(bench: Bench) -> None:
-    """Each bundle's train.json as it stands, on the Zeiss's labels and the Canon's photos."""
-    labelled, photos = bench.outlined("refuge-zeiss", 50), bench.outlined("refuge-canon", ADAPT_COUNT)
-    for name, option in {DEFAULT_MODEL: "target_dir", CUP_MODEL: "unlabelled_dir"}.items():
-        bench.bundle(
-            name, "train", f"train.json, {name}", 50 + ADAPT_COUNT, dataset_dir=labelled, **{option: photos}
-        )
-
-
 def gpu(bench: Bench) -> None:
     for device, count in product(("cpu", "cuda"), (1, bench.count)):
         bench.segment(f" --device {device}", count, f"--device={device}")
 
 
-PARTS = {
-    part.__name__: part for part in (command_line, large, bundles, forms, label, python, adapt, training, gpu)
-}
+PARTS = {part.__name__: part for part in (command_line, large, bundles, forms, label, python, adapt, gpu)}
 
 
 @click.command(help=__doc__)

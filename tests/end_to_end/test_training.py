@@ -53,7 +53,7 @@ def test_training_learns_a_generated_task_and_writes_a_whole_model(trained):
         assert dice(result.disc, mask > 0) > 0.95
         assert dice(result.cup, mask == 2) > 0.88
         assert (result.vcdr, result.measurements.hcdr) == pytest.approx(ratios, abs=0.08)
-    assert model.settings == SETTINGS.updated(SMALL)
+    assert model.settings == SETTINGS.at_full_scale().updated(SMALL)
 
 
 def test_tensorboard_gets_the_dice_the_losses_the_rate_and_pictures_of_both_domains(trained):

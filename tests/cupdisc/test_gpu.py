@@ -3,7 +3,7 @@ import pytest
 import torch
 from generated import BUNDLE, SVAE_BUNDLE, cupdisc_command, dice, save
 
-from cupdisc import devices
+from cupdisc.gpu import model_on_gpu
 from cupdisc.model import load_model
 from cupdisc.runtime import OnnxNetwork, network_input
 from cupdisc.workflows import trained_network
@@ -12,9 +12,7 @@ has_gpu = torch.cuda.is_available()
 
 
 @pytest.mark.skipif(has_gpu, reason="needs a machine without a GPU")
-def test_without_a_gpu_auto_takes_the_cpu_and_cuda_is_refused(tmp_path, small_retina, monkeypatch):
-    monkeypatch.setattr(devices.shutil, "which", lambda name: name)  # a driver that torch cannot use
-    assert devices.model_for(BUNDLE, "auto", 10**6) is load_model(BUNDLE)
+def test_without_a_gpu_cuda_is_refused(tmp_path, small_retina):
     photo = save(small_retina, tmp_path / "eye.png")
     result = cupdisc_command("segment", photo, "-o", tmp_path / "out", "--device", "cuda")
     assert result.exit_code == 2
@@ -33,5 +31,5 @@ def test_the_networks_that_a_gpu_gets_are_those_of_the_exports(small_retina, nam
 @pytest.mark.skipif(not has_gpu, reason="needs an NVIDIA GPU")
 @pytest.mark.parametrize("bundle", [BUNDLE, SVAE_BUNDLE])
 def test_a_gpu_draws_the_cpus_outlines(retina, bundle):
-    on_gpu, on_cpu = (devices.model_for(bundle, device, 1).segment(retina) for device in ("cuda", "cpu"))
+    on_gpu, on_cpu = (load(bundle).segment(retina) for load in (model_on_gpu, load_model))
     assert min(dice(on_gpu.disc, on_cpu.disc), dice(on_gpu.cup, on_cpu.cup)) > 0.999

@@ -18,7 +18,7 @@ _ANGLES = np.arange(_RAYS) * 2 * np.pi / _RAYS  # from the right
 _WIDEST_VESSEL = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (11, 11))
 
 # From scripts/fit_checks.py: the log odds of a right eye, for each unit of `Anatomy.cues`.
-_WEIGHTS = np.array([0.92, -2.72, 1.44, -3.43, -0.92])
+_WEIGHTS = np.array([0.96, -2.69, 1.78, -3.37, -1.01])
 _SURE = 2.0
 # Below `_SURE`, since a photo of the nasal retina has its disc on the other side.
 _MOST_FROM_FRAMING = 1.5

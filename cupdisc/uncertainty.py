@@ -8,7 +8,7 @@ import numpy as np
 _UNSURE = 2  # logits either side of the threshold; at 0.5, a probability from 0.12 to 0.88
 
 # From scripts/fit_checks.py: the 90th percentile of vCDR's error on cameras left out of training.
-_LEAST_MARGIN, _MARGIN_PER_SPREAD = 0.029, 1.29
+_LEAST_MARGIN, _MARGIN_PER_SPREAD = 0.020, 2.07
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Time the bundles' training. Run it on an idle machine, on Linux.
 
 PARTS are all by default. `step` sets a step of BEAL at the paper's size against a plain one, and needs
-12 GB. `waiting` runs both bundles' train.json, and prints the share of a step that waits for data.
+17 GB. `waiting` runs both bundles' train.json, and prints the share of a step that waits for data.
 """
 
 import multiprocessing

@@ -17,6 +17,7 @@ from cupdisc.scores import label_for, score
 from cupdisc.segmentation import Segmentation
 
 COVERAGE = 0.9
+LEAST_MARGIN = 0.02  # or a sharp outline could get an interval of no width
 WRONG_NAMES = 0.01
 PLAINLY_OFF_CENTRE = 0.3
 
@@ -67,7 +68,8 @@ def fit_interval(study: Study) -> np.ndarray:
         misses = [errors - line[0] - line[1] * spreads for spreads, errors in pairs]
         return sum(np.maximum(COVERAGE * miss, (COVERAGE - 1) * miss).mean() for miss in misses)
 
-    return minimize(loss, [0.1, 0.5], method="Nelder-Mead", options={"fatol": 1e-8}).x
+    bounds = [(LEAST_MARGIN, None), (0, None)]
+    return minimize(loss, [0.1, 0.5], method="Nelder-Mead", bounds=bounds, options={"fatol": 1e-8}).x
 
 
 def sharpness(study: Study) -> float:

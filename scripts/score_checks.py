@@ -1,4 +1,4 @@
-"""Print the figures of docs/checks.md, from test photos."""
+"""Print the figures of the checks in docs/results.md, from test photos."""
 
 from collections import Counter
 from collections.abc import Sequence

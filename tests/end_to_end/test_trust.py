@@ -168,7 +168,7 @@ def test_two_processes_train_one_network_and_score_every_val_photo_once(tmp_path
         f"--master_port={port}",
     ]
     output = tmp_path / "run"
-    state = "{'weights': @network.state_dict(), 'batch': @train::trainer.state.batch['image'].as_tensor()}"
+    state = "{'weights': @network.state_dict(), 'batch': @train::trainer.state.batch['image']}"
     save_own = f"$torch.save({state}, {str(tmp_path)!r} + '/' + str(distributed.rank()))"
     overrides = {
         "val_share": 0.3,

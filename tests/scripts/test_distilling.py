@@ -43,7 +43,7 @@ def test_the_student_is_the_shipped_network():
 
 def test_new_weights_train_at_full_scale_and_adapting_keeps_the_models_own():
     def scale(*overlays):
-        parser = parse_configs(BUNDLE, ["train", *overlays], pretrained=False)
+        parser = parse_configs(BUNDLE, ["train", *overlays], pretrained=False, dataset_dir="eyes")
         return parser.get_parsed_content("network_def").scale
 
     assert [scale(), scale("no_boundary"), scale("adapt"), scale("adapt", "self_train")] == [1, 1, 0.75, 0.75]

@@ -5,7 +5,7 @@ from svae_table import DOCS, margins, table
 
 
 def test_the_docs_show_the_committed_scores():
-    records, page = read_rows(DOCS / "few_labels.csv"), (DOCS / "few_labels.md").read_text(encoding="utf-8")
+    records, page = read_rows(DOCS / "few_labels.csv"), (DOCS / "results.md").read_text(encoding="utf-8")
     assert table(records) in page
     assert margins(records) in page
 

@@ -17,6 +17,7 @@ from generated import (
     labelled_folder,
     paint,
     save,
+    write,
 )
 from monai.bundle import ConfigWorkflow, create_workflow
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -80,6 +81,17 @@ def test_training_never_replaces_a_model(trained, output):
         start_model_folder(
             bundle_root=BUNDLE, output_dir=folder, settings=SETTINGS, name="model", resuming=False
         )
+
+
+def test_a_run_resumes_behind_a_later_disc_model_but_not_with_other_settings(tmp_path):
+    settings = Settings.read(SVAE_BUNDLE)
+    options = {"bundle_root": SVAE_BUNDLE, "output_dir": tmp_path, "name": "model"}
+    earlier = settings.updated({"disc_model": {"crop_size": 320}})
+    start_model_folder(**options, settings=earlier, resuming=False)
+    write(tmp_path / "checkpoints/last.pt", b"")
+    assert Settings.read(start_model_folder(**options, settings=settings, resuming=True)) == earlier
+    with pytest.raises(CupdiscError, match="other settings"):
+        start_model_folder(**options, settings=settings.updated({"crop_size": 64}), resuming=True)
 
 
 def test_the_config_has_the_ids_that_monai_requires(tmp_path, eyes):

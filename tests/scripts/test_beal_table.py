@@ -39,7 +39,7 @@ def test_the_docs_show_the_committed_scores():
     records, page = read_rows(DOCS / "beal_tables.csv"), (DOCS / "results.md").read_text(encoding="utf-8")
     for table in (beal_table.table(records), beal_table.gains(records), beal_table.quoted()):
         assert table in page
-    assert score_adapt.table(read_rows(DOCS / "adapt.csv")) in (DOCS / "results.md").read_text(encoding="utf-8")
+    assert score_adapt.table(read_rows(DOCS / "adapt.csv")) in page
 
 
 def test_seeds_are_averaged_and_gains_pair_runs_by_seed():

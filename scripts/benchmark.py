@@ -84,12 +84,6 @@ class Bench:
         command = [*CUPDISC, "segment", str(self.folder(count, photos)), f"--output={self.output}"]
         return self.command(f"cupdisc segment{title}", count, [*command, *options], repeats=repeats)
 
-    def bundle(self, name: str, config: str, title: str, count: int, **overrides: object) -> float:
-        bundle = find_model(name)
-        options = {"config_file": bundle / f"configs/{config}.json", "bundle_root": bundle, **overrides}
-        run = [sys.executable, "-m", "monai.bundle", "run", f"--output_dir={self.output}"]
-        return self.command(title, count, [*run, *(f"--{key}={value}" for key, value in options.items())])
-
     def outlined(self, camera: str, count: int) -> Path:
         """A labelled folder of a REFUGE camera's first `train` photos."""
         folder = self.scratch / f"{camera}-{count}"
@@ -140,10 +134,11 @@ def save_resized(side: int, original: Path, file: Path) -> None:
 
 def bundles(bench: Bench) -> None:
     for name in shipped_names():
+        bundle = find_model(name)
+        run = [sys.executable, "-m", "monai.bundle", "run", f"--config_file={bundle}/configs/inference.json"]
+        run += [f"--bundle_root={bundle}", f"--output_dir={bench.output}"]
         one, many = (
-            bench.bundle(
-                name, "inference", f"monai.bundle run, {name}", count, dataset_dir=bench.folder(count)
-            )
+            bench.command(f"monai.bundle run, {name}", count, [*run, f"--dataset_dir={bench.folder(count)}"])
             for count in (1, bench.count)
         )
         report("The same, after start-up", bench.count - 1, many - one)

@@ -9,7 +9,7 @@ from torch.nn import functional
 
 
 class LeanDropout(nn.Dropout):
-    """Draws 16 bits for each value of a feature map. Torch's own draws would take a third of a step."""
+    """Draws 16 bits for each value of a feature map. Torch's own draws are several times as slow."""
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
         if not torch.jit.is_scripting() and self.training and features.is_cpu and 0 < self.p < 1:
@@ -26,7 +26,7 @@ class LeanDropout(nn.Dropout):
 
 
 class PaddedConv2d(nn.Conv2d):
-    """Pads its input channels to a multiple of eight. Other counts get slow kernels, on a CPU and a GPU."""
+    """Pads its input channels to a multiple of eight. ONNX Runtime has no quick kernel for an odd count."""
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
         count = -self.in_channels % 8

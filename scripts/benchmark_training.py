@@ -31,6 +31,7 @@ from torch import nn
 from cupdisc.model import CUP_MODEL, DEFAULT_MODEL, find_model
 from cupdisc.workflows import parse_configs
 from custom_networks import hardware
+from custom_networks.networks.lean import ReluDropout
 
 NETWORKS = {"segmenter": "network", "boundary": "boundary_discriminator", "entropy": "entropy_discriminator"}
 OPTIMIZERS = {"segmenter": "optimizer", "boundary": "boundary_optimizer", "entropy": "entropy_optimizer"}
@@ -104,10 +105,10 @@ def plain_step(part: Callable, networks: dict[str, nn.Module], *batches: Any) ->
         network.to(memory_format=torch.contiguous_format)
     for parent in list(networks["segmenter"].modules()):
         for name, layer in parent.named_children():
-            if isinstance(layer, nn.Dropout | nn.ReLU6):
-                setattr(
-                    parent, name, nn.Dropout(layer.p) if isinstance(layer, nn.Dropout) else nn.ReLU6(True)
-                )
+            if isinstance(layer, ReluDropout):
+                setattr(parent, name, nn.Sequential(nn.ReLU(inplace=True), nn.Dropout(layer.p)))
+            elif isinstance(layer, nn.ReLU6):
+                setattr(parent, name, nn.ReLU6(inplace=True))
 
     def step() -> float:
         source, target = ({key: each.to(part("device")) for key, each in batch.items()} for batch in batches)

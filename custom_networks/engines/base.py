@@ -52,10 +52,10 @@ class StepTrainer(SupervisedTrainer):
         }
 
 
-def descend(optimizer: torch.optim.Optimizer, loss: torch.Tensor, *, keep_graph: bool = False) -> None:
+def descend(optimizer: torch.optim.Optimizer, loss: torch.Tensor) -> None:
     """One step down a loss. Gradients are computed for this optimiser's parameters and no others."""
     parameters = [p for group in optimizer.param_groups for p in group["params"] if p.requires_grad]
-    loss.backward(inputs=parameters, retain_graph=keep_graph)
+    loss.backward(inputs=parameters)
     distributed.average(parameter.grad for parameter in parameters)
     optimizer.step()
     optimizer.zero_grad()

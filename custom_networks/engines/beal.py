@@ -79,11 +79,12 @@ class BealTrainer(StepTrainer):
             loss = loss.detach()
         maps = {domain: _maps(*each) for domain, each in zip(images, (source_logits, *logits), strict=True)}
 
-        verdicts = {name: self._judge(name, maps["target"][name]) for name in adversaries}
-        for name, verdict in verdicts.items():
-            losses[f"{name}_adversarial"] = adversarial_loss(verdict)
-            loss = loss + self.adversarial_weight * losses[f"{name}_adversarial"]
-        descend(self.optimizer, loss, keep_graph=bool(adversaries))
+        verdicts = {}
+        for name in adversaries:
+            verdicts[name], term = self._fool(name, maps["target"][name])
+            losses[f"{name}_adversarial"] = term
+            loss = loss + self.adversarial_weight * term
+        descend(self.optimizer, loss)
 
         for name, verdict in verdicts.items():
             source_verdict = self._judge(name, maps["source"][name].detach())
@@ -101,6 +102,17 @@ class BealTrainer(StepTrainer):
                 outputs = self.network.masks_and_boundary(torch.cat(batches))
             counts = [len(batch) for batch in batches]
             yield from zip(*(output.to(images[0].dtype).split(counts) for output in outputs), strict=True)
+
+    def _fool(self, name: str, maps: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """A discriminator's verdict on the target's maps, and the segmenter's loss by it.
+
+        The two share no graph, so that the segmenter's is freed while the verdict's waits for its turn.
+        """
+        judged = maps.detach().requires_grad_()
+        verdict = self._judge(name, judged)
+        loss = adversarial_loss(verdict)
+        [gradient] = torch.autograd.grad(loss, judged, retain_graph=True)
+        return verdict, loss.detach() + ((maps - maps.detach()) * gradient).sum()
 
     def _judge(self, name: str, maps: torch.Tensor) -> torch.Tensor:
         with self._autocast():

@@ -6,7 +6,7 @@ import torch
 from torch import nn
 
 from custom_networks.networks.blocks import conv_block
-from custom_networks.networks.lean import LeanDropout
+from custom_networks.networks.lean import ReluDropout
 
 
 class Aspp(nn.Module):
@@ -23,7 +23,8 @@ class Aspp(nn.Module):
             nn.AdaptiveAvgPool2d(1), nn.Conv2d(in_channels, out_channels, 1), nn.ReLU()
         )
         self.join = nn.Sequential(
-            conv_block(out_channels * (len(rates) + 1), out_channels, kernel=1), LeanDropout(dropout)
+            conv_block(out_channels * (len(rates) + 1), out_channels, kernel=1, relu=False),
+            ReluDropout(dropout),
         )
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:

@@ -9,7 +9,7 @@ from torch.nn import functional
 from custom_networks.networks.aspp import Aspp
 from custom_networks.networks.blocks import Standardise, conv_block, resize_like
 from custom_networks.networks.encoder import SHALLOW_CHANNELS, MobileNetEncoder
-from custom_networks.networks.lean import LeanDropout, PaddedConv2d
+from custom_networks.networks.lean import PaddedConv2d, ReluDropout
 
 
 class BealNet(nn.Module):
@@ -54,10 +54,10 @@ class BealNet(nn.Module):
         self.skip = conv_block(SHALLOW_CHANNELS, skip_channels, kernel=1)
         self.boundary_branch = (
             nn.Sequential(
-                conv_block(shared_channels, boundary_channels),
-                LeanDropout(inner_dropout),
-                conv_block(boundary_channels, boundary_channels),
-                LeanDropout(output_dropout),
+                conv_block(shared_channels, boundary_channels, relu=False),
+                ReluDropout(inner_dropout),
+                conv_block(boundary_channels, boundary_channels, relu=False),
+                ReluDropout(output_dropout),
                 nn.Conv2d(boundary_channels, 1, 1),
             )
             if boundary_channels
@@ -65,10 +65,10 @@ class BealNet(nn.Module):
         )
         joined_channels = shared_channels + bool(boundary_channels)
         self.mask_branch = nn.Sequential(
-            conv_block(joined_channels, mask_channels, kind=PaddedConv2d)
+            conv_block(joined_channels, mask_channels, kind=PaddedConv2d, relu=False)
             if mask_channels
-            else nn.Sequential(nn.BatchNorm2d(joined_channels), nn.ReLU(inplace=True)),
-            LeanDropout(output_dropout),
+            else nn.Sequential(nn.BatchNorm2d(joined_channels)),
+            ReluDropout(output_dropout),
             nn.Conv2d(mask_channels or joined_channels, 2, 1),
         )
 

@@ -12,6 +12,7 @@ def conv_block(
     kernel: int = 3,
     dilation: int = 1,
     kind: type[nn.Conv2d] = nn.Conv2d,
+    relu: bool = True,
 ) -> nn.Sequential:
     """Convolution, batch norm and ReLU, keeping the size."""
     return nn.Sequential(
@@ -19,7 +20,7 @@ def conv_block(
             in_channels, out_channels, kernel, padding=dilation * (kernel // 2), dilation=dilation, bias=False
         ),
         nn.BatchNorm2d(out_channels),
-        nn.ReLU(inplace=True),
+        nn.ReLU(inplace=True) if relu else nn.Identity(),
     )
 
 

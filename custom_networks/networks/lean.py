@@ -8,21 +8,39 @@ from torch import nn
 from torch.nn import functional
 
 
-class LeanDropout(nn.Dropout):
-    """Draws 16 bits for each value of a feature map. Torch's own draws are several times as slow."""
+class _RectifyAndScale(torch.autograd.Function):
+    """A ReLU, times `scales`, which are 0 or `scale`. The output alone tells where the gradient passes."""
+
+    @staticmethod
+    def forward(ctx: Any, features: torch.Tensor, scales: torch.Tensor, scale: float) -> torch.Tensor:
+        ctx.mark_dirty(features)
+        ctx.save_for_backward(features.relu_().mul_(scales))
+        ctx.scale = scale
+        return features
+
+    @staticmethod
+    def backward(ctx: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, None, None]:
+        return torch.ops.aten.threshold_backward(gradient, *ctx.saved_tensors, 0).mul_(ctx.scale), None, None
+
+
+class ReluDropout(nn.Dropout):
+    """A ReLU and then dropout, in place. It keeps one map for the gradient, where torch's keep three.
+
+    It draws 16 bits for each value; torch's draws are several times as slow.
+    """
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
         if not torch.jit.is_scripting() and self.training and features.is_cpu and 0 < self.p < 1:
-            return features * self._scales(features)
-        return functional.dropout(features, self.p, self.training)
+            return self._drop(features)
+        return functional.dropout(features.relu_(), self.p, self.training)
 
     @torch.jit.unused
-    def _scales(self, features: torch.Tensor) -> torch.Tensor:
-        count = features.numel()
+    def _drop(self, features: torch.Tensor) -> torch.Tensor:
+        count, scale = features.numel(), 1 / (1 - self.p)
         bits = np.random.SFC64(int(torch.randint(2**62, ()))).random_raw(-(-count // 4)).view(np.uint16)
         kept = torch.from_numpy((bits[:count] >= int(self.p * 2**16)).view(np.uint8))
-        scales = kept.to(features.dtype).div_(1 - self.p)
-        return scales.view(features.permute(0, 2, 3, 1).shape).permute(0, 3, 1, 2)  # channels-last
+        scales = kept.to(features.dtype).mul_(scale).view(features.permute(0, 2, 3, 1).shape)  # channels-last
+        return _RectifyAndScale.apply(features, scales.permute(0, 3, 1, 2), scale)
 
 
 class PaddedConv2d(nn.Conv2d):

@@ -11,6 +11,7 @@ from custom_networks.transforms.compose import PlainCompose
 from custom_networks.transforms.decoys import RandDecoyd, RandLesionsd
 from custom_networks.transforms.elastic import RandElasticd
 from custom_networks.transforms.inference import CropDiscd, OutlineDiscd, Scored
+from custom_networks.transforms.mirror import RandMirrord
 from custom_networks.transforms.noise import RandNoised
 from custom_networks.transforms.patches import LoadDiscPatchd, LoadWholePatchd
 from custom_networks.transforms.tensors import ToTensorsd
@@ -31,6 +32,7 @@ __all__ = [
     "RandElasticd",
     "RandLesionsd",
     "RandLocatorViewd",
+    "RandMirrord",
     "RandNoised",
     "RandTurnedViewd",
     "Scored",

@@ -134,3 +134,12 @@ def test_a_plain_compose_gives_plain_tensors_and_leaves_monais_tracking_on():
     assert type(flipped) is torch.Tensor
     assert torch.equal(flipped, image.flip(2))
     assert type(flip({"image": image})["image"]) is not torch.Tensor
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_mirroring_draws_what_monais_flip_draws(axis):
+    sample = {"image": torch.rand(3, 4, 5), "label": torch.rand(2, 4, 5)}
+    ours = draws(sample, transforms.RandMirrord(prob=0.5, spatial_axis=axis))
+    monais = draws(sample, RandFlipd(list(sample), prob=0.5, spatial_axis=axis))
+    assert all(torch.equal(a[key], b[key]) for a, b in zip(ours, monais, strict=True) for key in sample)
+    assert {torch.equal(each["image"], sample["image"]) for each in ours} == {True, False}

@@ -12,7 +12,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import cycle, islice, product
 from pathlib import Path
@@ -36,7 +36,7 @@ FORMS = {
     "PNG": (2048, ".png"),
     "DICOM": (2048, ".dcm"),
 }
-FORM_ORIGINALS, FORM_COUNT, ADAPT_COUNT = 10, 100, 100
+FORM_ORIGINALS, LABEL_COUNT, ADAPT_COUNT = 25, 50, 100
 
 
 @dataclass(frozen=True)
@@ -44,23 +44,18 @@ class Bench:
     data: Path
     scratch: Path
     count: int
-
-    @property
-    def originals(self) -> list[Path]:
-        return list(
-            find_photos([self.data / f"drishti/{part}/images" for part in ("test", "train")]).values()
-        )
+    originals: Sequence[Path]
 
     @property
     def output(self) -> Path:
         return self.scratch / "output"
 
-    def folder(self, count: int, photos: Sequence[Path] = ()) -> Path:
-        """The photos, by default the originals, repeated to fill a new folder."""
+    def folder(self, count: int) -> Path:
+        """The originals, repeated to fill a new folder."""
         folder = self.scratch / "photos"
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
-        for index, photo in enumerate(islice(cycle(photos or self.originals), count)):
+        for index, photo in enumerate(islice(cycle(self.originals), count)):
             (folder / f"{index}{photo.suffix}").symlink_to(photo)
         return folder
 
@@ -78,10 +73,8 @@ class Bench:
         megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
         return report(title, count, statistics.median(seconds), f"{megabytes:6.0f} MB")
 
-    def segment(
-        self, title: str, count: int, *options: str, photos: Sequence[Path] = (), repeats: int = 1
-    ) -> float:
-        command = [*CUPDISC, "segment", str(self.folder(count, photos)), f"--output={self.output}"]
+    def segment(self, title: str, count: int, *options: str, repeats: int = 1) -> float:
+        command = [*CUPDISC, "segment", str(self.folder(count)), f"--output={self.output}"]
         return self.command(f"cupdisc segment{title}", count, [*command, *options], repeats=repeats)
 
     def outlined(self, camera: str, count: int) -> Path:
@@ -118,7 +111,13 @@ def forms(bench: Bench) -> None:
         files = [bench.scratch / f"form{index}{suffix}" for index in range(FORM_ORIGINALS)]
         with ProcessPoolExecutor() as pool:  # a command's peak memory starts from this process's
             list(pool.map(partial(save_resized, side), bench.originals, files))
-        bench.segment(f", {title}", FORM_COUNT, photos=files)
+        click.echo(f"\nAs {title}")
+        resaved = replace(bench, originals=files)
+        resaved.segment("", 1, repeats=3)
+        resaved.segment("", bench.count)
+        time_bundle(resaved, DEFAULT_MODEL)
+        label(resaved, suffixes=[".nrrd"])
+        python(resaved)
 
 
 def save_resized(side: int, original: Path, file: Path) -> None:
@@ -134,29 +133,32 @@ def save_resized(side: int, original: Path, file: Path) -> None:
 
 def bundles(bench: Bench) -> None:
     for name in shipped_names():
-        bundle = find_model(name)
-        run = [sys.executable, "-m", "monai.bundle", "run", f"--config_file={bundle}/configs/inference.json"]
-        run += [f"--bundle_root={bundle}", f"--output_dir={bench.output}"]
-        one, many = (
-            bench.command(f"monai.bundle run, {name}", count, [*run, f"--dataset_dir={bench.folder(count)}"])
-            for count in (1, bench.count)
-        )
-        report("The same, after start-up", bench.count - 1, many - one)
+        time_bundle(bench, name)
 
 
-def label(bench: Bench) -> None:
+def time_bundle(bench: Bench, name: str) -> None:
+    bundle = find_model(name)
+    run = [sys.executable, "-m", "monai.bundle", "run", f"--config_file={bundle}/configs/inference.json"]
+    run += [f"--bundle_root={bundle}", f"--output_dir={bench.output}"]
+    one, many = (
+        bench.command(f"monai.bundle run, {name}", count, [*run, f"--dataset_dir={bench.folder(count)}"])
+        for count in (1, bench.count)
+    )
+    report("The same, after start-up", bench.count - 1, many - one)
+
+
+def label(bench: Bench, suffixes: Sequence[str] = (".nrrd", ".nii.gz", ".png")) -> None:
     from monailabel.client.client import MONAILabelClient
 
-    photos = bench.originals[:50]
-    command = [*CUPDISC, "label", str(bench.folder(len(photos), photos)), "--port", "0"]
+    command = [*CUPDISC, "label", str(bench.folder(LABEL_COUNT)), "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             assert server.stdout
             url = next(word for word in server.stdout.readline().split() if word.startswith("http"))
             client = MONAILabelClient(url.rstrip("."), str(bench.scratch))
-            for suffix in (".nrrd", ".nii.gz", ".png"):
+            for suffix in suffixes:
                 infer = partial(client.infer, DEFAULT_MODEL, params={"result_extension": suffix})
-                time_call(f"MONAI Label, warm, as {suffix}", infer, [str(n) for n in range(len(photos))])
+                time_call(f"MONAI Label, warm, as {suffix}", infer, [str(n) for n in range(LABEL_COUNT)])
         finally:
             server.terminate()
 
@@ -193,9 +195,11 @@ PARTS = {part.__name__: part for part in (command_line, large, bundles, forms, l
     "--count", default=500, show_default=True, help="Photos in a folder; ten times as many in large."
 )
 def main(data: Path, parts: Sequence[str], count: int) -> None:
+    data = data.resolve()
+    originals = list(find_photos([data / f"drishti/{part}/images" for part in ("test", "train")]).values())
     with TemporaryDirectory() as scratch:
         for name in parts or list(PARTS)[:-1]:
-            PARTS[name](Bench(data.resolve(), Path(scratch), count))
+            PARTS[name](Bench(data, Path(scratch), count, originals))
 
 
 def time_call(title: str, call: Callable, photos: Sequence[object]) -> float:

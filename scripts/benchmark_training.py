@@ -65,9 +65,9 @@ def configured(
         yield parse_configs(find_model(bundle), ["train", *overlays], **options, **overrides)
 
 
-def take_steps(data: Path, device: str, count: int, plain: bool) -> Steps:
+def take_steps(data: Path, device: str, count: int, *, plain: bool, bf16: bool) -> Steps:
     """Steps on one batch. The first is not timed, and has no dropout, so that gradients compare."""
-    with configured(DEFAULT_MODEL, ["paper"], data, device=device, num_workers=0) as parser:
+    with configured(DEFAULT_MODEL, ["paper"], data, device=device, num_workers=0, bf16=bf16) as parser:
         part = parser.get_parsed_content
         networks = {name: part(key) for name, key in NETWORKS.items()}
         source, target = (next(iter(part(f"train::{each}dataloader"))) for each in ("", "target_"))
@@ -128,24 +128,25 @@ def trainers_step(part: Callable, _: object, source: Any, target: Any) -> Callab
     return lambda: trainer._iteration(trainer, source)
 
 
-def step(data: Path, device: str) -> None:
-    runs = []
-    for plain in (True, False):
+def step(data: Path, device: str, emulate_bf16: bool) -> None:
+    def measure(title: str, *, plain: bool = False, bf16: bool = False) -> Steps:
         # A process each, for its own peak memory and its own allocator.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             count = 20 if hardware.is_gpu(device) else 2
-            runs.append(run := pool.submit(take_steps, data, device, count, plain).result())
-        title = (
-            "Plain, in fp32"
-            if plain
-            else f"The trainer, in {'bf16' if hardware.has_bf16(device) else 'fp32'}"
-        )
-        click.echo(f"{title:24}{run.seconds:8.3f} s a step{run.gigabytes:6.1f} GB")
-    reference, ours = runs
-    click.echo(f"The trainer is {reference.seconds / ours.seconds:.1f} times as fast")
-    for name, exact in reference.gradients.items():
-        error = np.linalg.norm(ours.gradients[name] - exact) / np.linalg.norm(exact)
-        click.echo(f"Relative error of the gradient, {name}: {error:.2g}")
+            run = pool.submit(take_steps, data, device, count, plain=plain, bf16=bf16).result()
+        click.echo(f"{title:32}{run.seconds:8.3f} s a step{run.gigabytes:6.1f} GB")
+        return run
+
+    reference, native = measure("Plain, in fp32", plain=True), hardware.has_bf16(device)
+    precisions = {"bf16": True} if native else {"fp32": False}
+    if emulate_bf16 and not native:
+        precisions["emulated bf16"] = True
+    for precision, bf16 in precisions.items():
+        ours = measure(f"The trainer, in {precision}", bf16=bf16)
+        click.echo(f"  {reference.seconds / ours.seconds:.1f} times as fast")
+        for name, exact in reference.gradients.items():
+            error = np.linalg.norm(ours.gradients[name] - exact) / np.linalg.norm(exact)
+            click.echo(f"  Relative error of the gradient, {name}: {error:.2g}")
 
 
 class Stopwatch:
@@ -198,16 +199,16 @@ def time_trainer(trainer: Any) -> tuple[float, float]:
     return whole / COUNTED_STEPS, waited / whole
 
 
-PARTS = {part.__name__: part for part in (step, waiting)}
-
-
 @click.command(help=__doc__)
 @data_option
-@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+@click.argument("parts", nargs=-1, type=click.Choice(["step", "waiting"]))
 @click.option("--device", default="cpu", show_default=True, type=click.Choice(["cpu", "cuda"]))
-def main(data: Path, parts: Sequence[str], device: str) -> None:
-    for name in parts or PARTS:
-        PARTS[name](data.resolve(), device)
+@click.option("--emulate-bf16", is_flag=True, help="Without bfloat16, also show its memory and gradients.")
+def main(data: Path, parts: Sequence[str], device: str, emulate_bf16: bool) -> None:
+    if not parts or "step" in parts:
+        step(data.resolve(), device, emulate_bf16)
+    if not parts or "waiting" in parts:
+        waiting(data.resolve(), device)
 
 
 if __name__ == "__main__":

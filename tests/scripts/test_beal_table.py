@@ -42,6 +42,11 @@ def test_the_docs_show_the_committed_scores():
     assert score_adapt.table(read_rows(DOCS / "adapt.csv")) in page
 
 
+@pytest.mark.parametrize("name", ["adapt.csv", "beal_tables.csv"])
+def test_the_committed_biases_are_numbers_within_their_errors(name):
+    assert all(abs(float(row["vcdr_bias"])) <= float(row["vcdr_error"]) for row in read_rows(DOCS / name))
+
+
 def test_seeds_are_averaged_and_gains_pair_runs_by_seed():
     runs = [("baseline", 0, 0.80), ("baseline", 1, 0.84), ("beal", 1, 0.83), ("beal", 0, 0.85)]
     records = [

@@ -1,4 +1,4 @@
-"""Datasets and samplers for training."""
+"""Datasets and samplers."""
 
 import logging
 from collections import Counter
@@ -11,9 +11,17 @@ from torch.utils.data import RandomSampler, Sampler, WeightedRandomSampler
 from tqdm import tqdm
 
 from cupdisc.errors import CupdiscError, PhotoError
+from cupdisc.threads import map_in_threads
 from custom_networks.transforms.sample import Sample
 
 logger = logging.getLogger(__name__)
+
+
+class ThreadedDataset(Dataset):
+    """Gives each core one of a batch's photos. The transform must not be random."""
+
+    def __getitems__(self, indices: Sequence[int]) -> list[Sample]:
+        return list(map_in_threads(self._transform, indices))
 
 
 class PatchDataset(Dataset):

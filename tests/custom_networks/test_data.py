@@ -1,11 +1,15 @@
+from threading import Barrier
+
 import numpy as np
 import pytest
 import torch
 from generated import SETTINGS, colour_locator, eye_mask, labelled_folder, paint, save
 
+from cupdisc import threads
 from cupdisc.errors import CupdiscError
 from custom_networks.datalists import labelled_list, train_and_val, unlabelled_list
-from custom_networks.datasets import FolderSampler, PatchDataset, photo_sampler
+from custom_networks.datasets import FolderSampler, PatchDataset, ThreadedDataset, photo_sampler
+from custom_networks.engines import PhotoEvaluator
 from custom_networks.transforms import LoadDiscPatchd
 
 
@@ -92,3 +96,30 @@ def test_the_locator_places_a_labelled_crop_unless_it_misses_the_outlined_disc(t
 
 def test_without_shares_every_photo_is_drawn_equally_often():
     assert sorted(photo_sampler(range(4), count=12)) == sorted([0, 1, 2, 3] * 3)
+
+
+def test_a_batchs_photos_are_prepared_at_the_same_time_and_keep_their_order(monkeypatch):
+    monkeypatch.setattr(threads, "usable_cores", lambda: 2)
+    both = Barrier(2, timeout=30)
+
+    def square(number):
+        both.wait()
+        return number**2
+
+    loader = torch.utils.data.DataLoader(ThreadedDataset(range(6), square), batch_size=4, collate_fn=list)
+    assert list(loader) == [[0, 1, 4, 9], [16, 25]]
+
+
+def test_an_evaluator_that_shares_its_cores_takes_them_back(monkeypatch):
+    counts = [6]
+    monkeypatch.setattr(torch, "get_num_threads", lambda: counts[-1])
+    monkeypatch.setattr(torch, "set_num_threads", counts.append)
+    evaluator = PhotoEvaluator(
+        device="cpu",
+        val_data_loader=[[{"image": torch.zeros(3, 2, 2)}]],
+        network=torch.nn.Identity(),
+        postprocessing=lambda _: torch.get_num_threads(),
+        share_cores=True,
+    )
+    evaluator.run()
+    assert (evaluator.state.output, torch.get_num_threads()) == ([3], 6)

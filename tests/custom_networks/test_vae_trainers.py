@@ -3,11 +3,13 @@ from types import SimpleNamespace
 
 import pytest
 import torch
-from generated import SVAE_SETTINGS, colour_locator, labelled_folder
+from generated import BUNDLE, SVAE_BUNDLE, SVAE_SETTINGS, colour_locator, labelled_folder
 from ignite.engine import Engine, Events
 from monai.transforms import Compose
 from torch import nn
 
+from cupdisc.workflows import parse_configs
+from custom_networks import hardware
 from custom_networks.consistency import Teacher
 from custom_networks.datalists import unlabelled_list
 from custom_networks.datasets import PatchDataset
@@ -46,6 +48,12 @@ def outputs_of(kind, network, data, *, epochs=1, rate=0.01, loss=None, **options
     trainer.add_event_handler(Events.ITERATION_COMPLETED, lambda: outputs.append(trainer.state.output))
     trainer.run()
     return outputs
+
+
+def test_only_beal_takes_bf16_where_the_hardware_has_it(monkeypatch):
+    monkeypatch.setattr(hardware, "has_bf16", lambda device: True)
+    parsers = (parse_configs(bundle, ["train"]) for bundle in (BUNDLE, SVAE_BUNDLE))
+    assert [parser.get_parsed_content("bf16") for parser in parsers] == [True, False]
 
 
 @pytest.mark.parametrize("bf16", [False, True])

@@ -11,7 +11,9 @@ from types import TracebackType
 from fire.parser import DefaultParseValue
 from monai.bundle import ConfigParser, run
 
-from cupdisc.errors import CupdiscError, user_error_in
+from cupdisc.core.errors import CupdiscError, user_error_in
+from cupdisc.core.paths import as_paths
+from cupdisc.inference.migration import names_cupdisc
 
 _PYTHON_SPELLINGS = {"false": "False", "null": "None"}
 
@@ -40,7 +42,10 @@ def check_overrides(arguments: Sequence[str]) -> None:
             options[name.replace("-", "_")] = value or following
     if "config_file" not in options:
         return
-    config = ConfigParser(ConfigParser.load_config_files(DefaultParseValue(options["config_file"])))
+    files = DefaultParseValue(options["config_file"])
+    for file in filter(names_cupdisc, as_paths(files)):
+        raise CupdiscError(f"{file} is of an earlier release; run: cupdisc upgrade {file.parents[1]}")
+    config = ConfigParser(ConfigParser.load_config_files(files))
     own_options = inspect.signature(run).parameters
     for name, value in options.items():
         if value in _PYTHON_SPELLINGS:
@@ -50,7 +55,8 @@ def check_overrides(arguments: Sequence[str]) -> None:
         *parents, _ = re.split("#|::", name)
         # A component checks its own arguments, and has some that the config does not name.
         in_component = parents and "::".join([*parents, "_target_"]) in config
-        if name not in own_options and name not in config and not in_component:
+        in_settings = parents[:1] == ["settings_changes"] and "::".join(parents) in config  # so do they
+        if name not in own_options and name not in config and not in_component and not in_settings:
             guesses = difflib.get_close_matches(name, [*config.get(), *own_options], n=1)
             hint = f"; did you mean --{guesses[0]}?" if guesses else ""
             raise CupdiscError(f"--{name} is not a setting of this config{hint}")

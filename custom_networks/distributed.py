@@ -12,7 +12,7 @@ from typing import TypeVar
 import torch
 from torch import distributed
 
-from cupdisc.errors import CupdiscError
+from cupdisc.core.errors import CupdiscError
 
 Item = TypeVar("Item")
 
@@ -40,7 +40,7 @@ def rank() -> int:
     return distributed.get_rank() if distributed.is_initialized() else 0
 
 
-def own_part(items: Sequence[Item]) -> Sequence[Item]:
+def shard(items: Sequence[Item]) -> Sequence[Item]:
     """This process's share of the validation photos; all of them, if some process would get none.
 
     Either way each photo counts equally often. Padding the shares to one length would skew the scores.
@@ -58,7 +58,7 @@ def gather(items: list[Item]) -> list[Item]:
     return [item for part in parts for item in part]
 
 
-def in_first_process(work: Callable[[], object]) -> None:
+def on_rank_zero(work: Callable[[], object]) -> None:
     """Do work on files once, while the other processes wait for it."""
     if rank() == 0:
         work()

@@ -9,7 +9,7 @@ import cv2
 import torch
 from torch import nn
 
-from cupdisc.threads import usable_cores
+from cupdisc.core.threads import usable_cores
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 _MOST_WORKERS = 6
@@ -38,7 +38,7 @@ def has_bf16(device: torch.device | str) -> bool:
     return torch.cpu._is_avx512_bf16_supported()
 
 
-def place(network: nn.Module, device: torch.device | str) -> nn.Module:
+def to_device(network: nn.Module, device: torch.device | str) -> nn.Module:
     """Move a network to a device, in the memory layout in which convolutions are fastest."""
     return network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 

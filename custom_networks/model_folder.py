@@ -7,12 +7,17 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from cupdisc.bundle_files import copy_bundle
-from cupdisc.errors import CupdiscError
-from cupdisc.files import PathLike
-from cupdisc.settings import Settings
-from custom_networks.distributed import in_first_process
-from custom_networks.handlers.checkpoints import LAST_CHECKPOINT, save_weights
+from cupdisc.core.atomic import atomic_path, atomic_write
+from cupdisc.core.errors import CupdiscError
+from cupdisc.core.paths import PathLike
+from cupdisc.inference.migration import names_cupdisc
+from cupdisc.inference.model_folder import SHIPPED, copy_bundle, shipped_kind
+from cupdisc.inference.settings import Settings
+from custom_networks.distributed import on_rank_zero
+from custom_networks.handlers.checkpoints import LAST_CHECKPOINT
+from custom_networks.weights import load_weights, save_weights
+
+_TRAINED_WITH = ("crop_size", "crop_scale", "threshold", "locator_size", "network")
 
 _CARD = """# A model trained with cupdisc
 
@@ -43,21 +48,21 @@ def start_model_folder(
     if resuming:
         if not has_checkpoint(folder):
             raise CupdiscError(f"there is no checkpoint in {folder} to resume from")
-        # The run keeps its own copy of the disc model, though a later release may ship another.
-        its = Settings.read(folder).without_offsets().updated({"disc_model": settings.disc_model})
-        if its != settings.without_offsets():
+        # The run keeps its own disc model and calibration, though a later release may ship others.
+        its = Settings.read(folder)
+        if settings.updated({name: getattr(its, name) for name in _TRAINED_WITH}) != settings:
             raise CupdiscError(f"the run in {folder} has other settings; resume it with the same configs")
         return folder
-    in_first_process(lambda: _start_afresh(source, folder, settings, name, without))
+    on_rank_zero(lambda: _start_afresh(source, folder, settings, name, without))
     return folder
 
 
 def _start_afresh(source: Path, folder: Path, settings: Settings, name: str, without: Sequence[str]) -> None:
     if folder.exists() and (not folder.is_dir() or _holds_more_than_a_start(folder, name)):
         raise CupdiscError(f"{folder} is not empty; give another --output_dir, or go on with --resume True")
-    copy_bundle(
-        source, folder, configs=source / "configs", settings=settings, card=_CARD, without=[name, *without]
-    )
+    outdated = names_cupdisc(source / "configs/inference.json")
+    configs = (SHIPPED / shipped_kind(source) if outdated else source) / "configs"
+    copy_bundle(source, folder, configs=configs, settings=settings, card=_CARD, without=[name, *without])
 
 
 def has_checkpoint(folder: PathLike) -> bool:
@@ -87,29 +92,24 @@ def find_gvae(folder: PathLike, settings: Settings) -> Path:
     return weights
 
 
-def with_weights(network: nn.Module, weights: PathLike) -> nn.Module:
-    network.load_state_dict(torch.load(weights, map_location="cpu", weights_only=True))
-    return network
-
-
 def replace_model(folder: Path, *, network: nn.Module, settings: Settings) -> None:
-    in_first_process(lambda: save_weights(network, folder / "models" / "model.pt"))
-    in_first_process(lambda: settings.write(folder))
+    on_rank_zero(lambda: save_weights(network, folder / "models" / "model.pt"))
+    on_rank_zero(lambda: settings.write(folder))
 
 
 def copy_gvae(weights: Path, folder: Path) -> None:
-    in_first_process(lambda: (folder / "models" / "gvae.pt").write_bytes(weights.read_bytes()))
+    on_rank_zero(lambda: atomic_write(folder / "models" / "gvae.pt", weights.read_bytes()))
 
 
 def export_onnx(*, network: nn.Module, weights: PathLike, size: int) -> None:
     """Load `weights` into a network, and write its ONNX export for one crop of `size` beside them."""
-    in_first_process(lambda: _export(network, Path(weights), size))
+    on_rank_zero(lambda: _export(network, Path(weights), size))
 
 
 def _export(network: nn.Module, weights: Path, size: int) -> None:
-    partial = weights.with_suffix(".partial")
-    network = with_weights(network, weights).cpu().eval()
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+    network = load_weights(network, weights).cpu().eval()
+    with warnings.catch_warnings(), atomic_path(weights.with_suffix(".onnx")) as partial:
+        warnings.simplefilter("ignore", DeprecationWarning)
         # The tracing exporter, since the newer one takes ten times as long and records source paths.
         torch.onnx.export(
             network,
@@ -120,4 +120,3 @@ def _export(network: nn.Module, weights: Path, size: int) -> None:
             opset_version=18,
             dynamo=False,
         )
-    partial.replace(weights.with_suffix(".onnx"))

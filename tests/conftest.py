@@ -3,6 +3,7 @@ import pytest
 import skimage.data
 from hypothesis import settings
 from PIL import Image
+from released import unpack
 
 import cupdisc
 
@@ -25,3 +26,8 @@ def small_retina(retina):
 @pytest.fixture(scope="session")
 def retina_result(retina):
     return cupdisc.segment(retina)
+
+
+@pytest.fixture(scope="session")
+def release_0_6(tmp_path_factory):
+    return unpack("0.6.0", tmp_path_factory.mktemp("release"))

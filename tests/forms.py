@@ -73,8 +73,11 @@ def dicom(values, content=None, *, colours="RGB", syntax=uid.ExplicitVRLittleEnd
     content = content or values.tobytes()
     data.PixelData = encapsulate([content]) if syntax.is_compressed else content
     file = io.BytesIO()
-    data.is_little_endian, data.is_implicit_VR = True, syntax.is_implicit_VR
-    data.save_as(file, write_like_original=False)
+    if pydicom.__version__ < "3":  # which MONAI Label needs
+        data.is_little_endian, data.is_implicit_VR = True, syntax.is_implicit_VR
+        data.save_as(file, write_like_original=False)
+    else:
+        data.save_as(file, enforce_file_format=True)
     return file.getvalue()
 
 

@@ -9,19 +9,20 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
+from cupdisc.analysis.uncertainty import UncertaintyBand
 from cupdisc.cli import main
-from cupdisc.formats.decoded import Header
-from cupdisc.geometry import Window, crop, enclose
-from cupdisc.locator import Locator, Sighting
-from cupdisc.model import DEFAULT_MODEL, find_model
-from cupdisc.outlines import Outlines
-from cupdisc.segmentation import Circumstances, Segmentation
-from cupdisc.settings import Settings
-from cupdisc.uncertainty import Spread
+from cupdisc.core.detection import Detection
+from cupdisc.core.geometry import Window, crop, ellipse_window
+from cupdisc.core.outlines import Outlines
+from cupdisc.inference.locator import Locator
+from cupdisc.inference.model_folder import DEFAULT_MODEL, find_model
+from cupdisc.inference.segmentation import PhotoContext, Segmentation
+from cupdisc.inference.settings import Settings
+from cupdisc.io.formats.decoded import Header
 
 BUNDLE = find_model(DEFAULT_MODEL)
 SETTINGS = Settings.read(BUNDLE)
-SMALL = {"crop_size": 64, "locator_size": 64, "network": SETTINGS.network | {"encoder_channels": 96}}
+SMALL = {"crop_size": 64, "locator_size": 64, "network": {"encoder_channels": 96}}
 SVAE_BUNDLE = find_model("svae_cup_seg")
 SVAE_SETTINGS = Settings.read(SVAE_BUNDLE)
 
@@ -50,16 +51,16 @@ def read_colours(pixels):
 
 
 def colour_locator():
-    return Locator(lambda pixels: read_colours(pixels)[:1], SETTINGS.locator_size, SETTINGS.locator_threshold)
+    return Locator(lambda pixels: read_colours(pixels)[:1], SETTINGS)
 
 
 def segmentation_of(mask, picture=None):
     """A result with these outlines, of which the networks are sure."""
-    disc = enclose(mask > 0)
-    window, sure = Window.around(mask.shape), Spread(0, 0)
+    disc = ellipse_window(mask > 0)
+    window, sure = Window.around(mask.shape), UncertaintyBand(0, 0)
     pixels = crop(paint(mask) if picture is None else picture, window, 256)
-    circumstances = Circumstances(Sighting(disc, 1), 0, Header())
-    return Segmentation(Outlines.of_mask(mask), pixels, window, circumstances, sure, sure)
+    context = PhotoContext(Detection(disc, 1), 0, Header())
+    return Segmentation(Outlines.of_mask(mask), pixels, window, context, sure, sure, SETTINGS)
 
 
 def write(file, content):

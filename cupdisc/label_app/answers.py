@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 import SimpleITK
 
-from cupdisc.errors import CupdiscError
-from cupdisc.results import encode_mask, encode_nifti_mask
-from cupdisc.segmentation import Segmentation
+from cupdisc.core.errors import CupdiscError
+from cupdisc.inference.segmentation import Segmentation
+from cupdisc.io.masks import encode_mask, encode_nifti_mask
 
 _MASK_FORMATS = (".png", ".nrrd", ".seg.nrrd", ".nii", ".nii.gz")
 
@@ -22,9 +22,9 @@ def mask_file(result: Segmentation, suffix: str) -> Path:
     with tempfile.NamedTemporaryFile(suffix=suffix, delete=False) as stream:
         file = Path(stream.name)
     if suffix == ".png":
-        file.write_bytes(encode_mask(result))
-    elif suffix.startswith(".nii") and result.circumstances.header.voxel_grid:
-        file.write_bytes(encode_nifti_mask(result, compressed=suffix.endswith(".gz")))
+        file.write_bytes(encode_mask(result.mask))
+    elif suffix.startswith(".nii") and (grid := result.context.header.voxel_grid):
+        file.write_bytes(encode_nifti_mask(result.mask, grid, compressed=suffix.endswith(".gz")))
     else:
         volume = SimpleITK.GetImageFromArray(result.mask[np.newaxis])
         SimpleITK.WriteImage(volume, str(file), useCompression=True, compressionLevel=1)

@@ -13,13 +13,14 @@ from monailabel.interfaces.tasks.strategy import Strategy
 from monailabel.tasks.activelearning.first import First
 from monailabel.tasks.activelearning.random import Random
 
-from cupdisc.errors import CupdiscError
-from cupdisc.files import FINAL
+from cupdisc.core.errors import CupdiscError
+from cupdisc.inference.model import load_model
+from cupdisc.inference.model_folder import SHIPPED, find_model, shipped_kind, shipped_names
+from cupdisc.io.folders import FINAL
 from cupdisc.label_app.guard import Guard
-from cupdisc.label_app.store import StudiesStore, explained
+from cupdisc.label_app.store import StudiesStore, with_http_errors
 from cupdisc.label_app.tasks import LeastSureFirst, Outlining, Request, Training
-from cupdisc.model import SHIPPED, find_model, load_model, shipped_kind, shipped_names
-from cupdisc.studies.models import ModelVersions
+from cupdisc.training.versions import ModelVersions
 
 
 class CupdiscApp(MONAILabelApp):
@@ -58,7 +59,7 @@ class CupdiscApp(MONAILabelApp):
             load_model(versions.served())
         super().on_init_complete()
 
-    @explained
+    @with_http_errors
     def infer(self, request: Request, datastore: Any = None) -> Request:
         task = self._task(self._infers, request.get("model"))
         store, image = self.datastore(), str(request["image"])
@@ -76,11 +77,11 @@ class CupdiscApp(MONAILabelApp):
         )
         return {"label": label, "tag": tag, "file": file, "params": answer}
 
-    @explained
+    @with_http_errors
     def train(self, request: Request) -> Request:
         return self._task(self._trainers, request.get("model"))(request, self.datastore())
 
-    @explained
+    @with_http_errors
     def next_sample(self, request: Request) -> Request:
         strategy, store = self._task(self._strategies, request.get("strategy")), self.datastore()
         store.refresh()

@@ -13,10 +13,10 @@ from ipaddress import ip_address
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from cupdisc.errors import CupdiscError
-from cupdisc.files import find_photos
-from cupdisc.model import find_model
-from cupdisc.settings import Settings
+from cupdisc.core.errors import CupdiscError
+from cupdisc.inference.model_folder import find_model
+from cupdisc.inference.settings import Settings
+from cupdisc.io.discovery import find_photos
 
 APP = Path(__file__).parent
 

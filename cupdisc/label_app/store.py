@@ -18,14 +18,17 @@ from fastapi import HTTPException
 from monailabel.interfaces.datastore import Datastore
 from PIL import Image
 
-from cupdisc.errors import CupdiscError, PhotoError
-from cupdisc.files import FINAL, LABELS, PHOTO_SUFFIXES, stem_of
-from cupdisc.formats import decode
-from cupdisc.labels import read_label
-from cupdisc.labels.mask_files import MASK_SUFFIXES
-from cupdisc.photo import Photo
-from cupdisc.storage import fingerprint, write_whole
-from cupdisc.studies.folder import Studies
+from cupdisc.core.atomic import atomic_write
+from cupdisc.core.errors import CupdiscError, PhotoError
+from cupdisc.core.fingerprint import fingerprint
+from cupdisc.core.paths import stem_of
+from cupdisc.io.datastore import DatastoreFolder
+from cupdisc.io.discovery import PHOTO_SUFFIXES
+from cupdisc.io.folders import FINAL, LABELS
+from cupdisc.io.formats import decode
+from cupdisc.io.labels import read_label
+from cupdisc.io.labels.mask_files import MASK_SUFFIXES
+from cupdisc.io.photo import Photo
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +39,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
-def explained(method: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def with_http_errors(method: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Let a viewer show an error's message. MONAI Label would answer only "Internal Server Error"."""
 
     @wraps(method)
@@ -54,7 +57,7 @@ class StudiesStore(Datastore):
 
     def __init__(self, folder: Path) -> None:
         (folder / LABELS / FINAL).mkdir(parents=True, exist_ok=True)
-        self.studies = Studies(folder)
+        self.studies = DatastoreFolder(folder)
         self.photos = self.studies.photos()
         self._notes_file = folder / LABELS / "notes.json"
         self._unreadable: dict[str, str] = {}
@@ -97,7 +100,7 @@ class StudiesStore(Datastore):
             return False
         return True
 
-    @explained
+    @with_http_errors
     def get_image_uri(self, image_id: str) -> str:
         """An upright PNG of the photo, alone in a folder, so that a viewer draws on the masks' own grid.
 
@@ -109,7 +112,7 @@ class StudiesStore(Datastore):
         if not copy.is_file():
             content = io.BytesIO()
             Image.fromarray(decode(photo, np.inf).pixels).save(content, "PNG", compress_level=1)
-            write_whole(copy, [content.getvalue()])
+            atomic_write(copy, content.getvalue())
         return str(copy)
 
     def get_image(self, image_id: str, params: object = None) -> io.BytesIO:
@@ -118,7 +121,7 @@ class StudiesStore(Datastore):
     def get_image_info(self, image_id: str) -> Info:
         return self._notes().get("", {}).get(image_id, {}) | {"name": _copy_name(image_id)}
 
-    @explained
+    @with_http_errors
     def add_image(self, image_id: str, image_filename: str, image_info: Info) -> str:
         upload = Path(image_filename)
         if Path(image_id).name != image_id or image_id.startswith(".") or "\\" in image_id:
@@ -132,14 +135,14 @@ class StudiesStore(Datastore):
         if file.exists() or image_id.casefold() in taken:
             raise CupdiscError(f"the studies already have a photo with the id {image_id!r}")
         Photo(upload)
-        write_whole(file, [upload.read_bytes()])
+        atomic_write(file, upload.read_bytes())
         self.refresh()
         return image_id
 
     def remove_image(self, image_id: str) -> None:
         raise HTTPException(403, "the server deletes no photo; move it out of the studies' folder instead")
 
-    @explained
+    @with_http_errors
     def save_label(self, image_id: str, label_filename: str, label_tag: str, label_info: Info) -> str:
         upload = Path(label_filename)
         suffix = _suffix(upload, MASK_SUFFIXES)
@@ -153,11 +156,11 @@ class StudiesStore(Datastore):
         self.update_label_info(image_id, label_tag, label_info or {})
         return image_id
 
-    @explained
+    @with_http_errors
     def remove_label(self, label_id: str, label_tag: str) -> None:
         self.studies.retire_label(label_id, label_tag)
 
-    @explained
+    @with_http_errors
     def get_label_uri(self, label_id: str, label_tag: str) -> str:
         return str(self.studies.labels(label_tag).get(label_id, ""))
 
@@ -180,7 +183,7 @@ class StudiesStore(Datastore):
     def update_label_info(self, label_id: str, label_tag: str, info: Info) -> None:
         notes = self._notes()
         notes.setdefault(label_tag, {}).setdefault(label_id, {}).update(info)
-        write_whole(self._notes_file, [json.dumps(notes).encode()])
+        atomic_write(self._notes_file, json.dumps(notes).encode())
 
     def datalist(self) -> list[Info]:
         labels = self.studies.labels()

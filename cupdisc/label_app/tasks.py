@@ -8,15 +8,15 @@ from monailabel.interfaces.tasks.infer_v2 import InferTask, InferType
 from monailabel.interfaces.tasks.strategy import Strategy
 from monailabel.interfaces.tasks.train import TrainTask
 
-from cupdisc.errors import CupdiscError
-from cupdisc.known import Known
+from cupdisc.core.acquisition import Acquisition
+from cupdisc.core.errors import CupdiscError
+from cupdisc.core.outlines import CUP, RIM
+from cupdisc.inference.model import load_model
 from cupdisc.label_app.answers import as_json, mask_file
+from cupdisc.label_app.ranking import UncertaintySampling
 from cupdisc.label_app.store import StudiesStore
-from cupdisc.model import load_model
-from cupdisc.outlines import CUP, RIM
-from cupdisc.studies.models import ModelVersions
-from cupdisc.studies.ranking import LeastSure
-from cupdisc.studies.training import read_progress, train_on_studies
+from cupdisc.training.on_datastore import read_progress, train_on_datastore
+from cupdisc.training.versions import ModelVersions
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ class Outlining(InferTask):
     def __call__(self, request: Request) -> tuple[str, Request]:
         folder = self.versions.served()
         result = load_model(folder).segment(
-            request["image"], Known(request.get("eye"), request.get("pixel_size"))
+            request["image"], Acquisition(request.get("eye"), request.get("pixel_size"))
         )
         version = "start" if folder == self.versions.start else folder.name
         answer = {
@@ -65,7 +65,7 @@ class Training(TrainTask):
         steps = str(request.get("steps") or 0)
         if not steps.isdecimal():
             raise CupdiscError(f"steps must be a whole number, not {steps}")
-        folder: Path = train_on_studies(self.versions, int(steps))
+        folder: Path = train_on_datastore(self.versions, int(steps))
         logger.info("The new model is served from now on: %s", folder)
         return {"model": self.versions.name, "version": folder.name, **self.stats()}
 
@@ -74,7 +74,7 @@ class LeastSureFirst(Strategy):
     def __init__(self, models: dict[str, ModelVersions]) -> None:
         super().__init__("The unlabelled photo whose outlines the model is least sure of")
         self.models = models
-        self.ranking = LeastSure()
+        self.ranking = UncertaintySampling()
 
     def __call__(self, request: Request, datastore: StudiesStore) -> Request:
         photos = {image_id: datastore.photos[image_id] for image_id in datastore.get_unlabeled_images()}
@@ -83,5 +83,5 @@ class LeastSureFirst(Strategy):
         name = request.get("model") or next(iter(self.models))
         if name not in self.models:
             raise CupdiscError(f"the model must be one of {', '.join(self.models)}")
-        image_id, doubt = self.ranking.next(load_model(self.models[name].served()), photos)
-        return {"id": image_id, "doubt": doubt}
+        image_id, uncertainty = self.ranking.next(load_model(self.models[name].served()), photos)
+        return {"id": image_id, "doubt": uncertainty}

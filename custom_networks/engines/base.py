@@ -52,7 +52,7 @@ class StepTrainer(SupervisedTrainer):
         }
 
 
-def descend(optimizer: torch.optim.Optimizer, loss: torch.Tensor) -> None:
+def optimizer_step(optimizer: torch.optim.Optimizer, loss: torch.Tensor) -> None:
     """One step down a loss. Gradients are computed for this optimiser's parameters and no others."""
     parameters = [p for group in optimizer.param_groups for p in group["params"] if p.requires_grad]
     loss.backward(inputs=parameters)

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import nn
 
-from custom_networks.engines.base import StepTrainer, descend
+from custom_networks.engines.base import StepTrainer, optimizer_step
 from custom_networks.losses import adversarial_loss, discriminator_loss, entropy_map
 from custom_networks.networks import BealNet
 from custom_networks.transforms.sample import Sample
@@ -69,27 +69,27 @@ class BealTrainer(StepTrainer):
             images["target"] = self._on_device(next(self.targets)["image"])
 
         self.network.train(not (self.frozen_statistics and warmed_up))
-        logits = self._segment(list(images.values()))
-        source_logits = next(logits)
+        passes = self._segment(list(images.values()))
+        source_logits = next(passes)
         truth = (self._on_device(batchdata[key]) for key in ("label", "boundary"))
         losses = self.loss_function(*source_logits, *truth)
         loss = losses["mask"] + losses["boundary"]
         if adversaries and self.separate_passes:
             loss.backward()  # frees the source's activations before the target's are made
             loss = loss.detach()
-        maps = {domain: _maps(*each) for domain, each in zip(images, (source_logits, *logits), strict=True)}
+        maps = {domain: _maps(*each) for domain, each in zip(images, (source_logits, *passes), strict=True)}
 
-        verdicts = {}
+        target_logits = {}
         for name in adversaries:
-            verdicts[name], term = self._fool(name, maps["target"][name])
+            target_logits[name], term = self._adversarial_term(name, maps["target"][name])
             losses[f"{name}_adversarial"] = term
             loss = loss + self.adversarial_weight * term
-        descend(self.optimizer, loss)
+        optimizer_step(self.optimizer, loss)
 
-        for name, verdict in verdicts.items():
-            source_verdict = self._judge(name, maps["source"][name].detach())
-            losses[f"{name}_discriminator"] = discriminator_loss(source_verdict, verdict)
-            descend(adversaries[name].optimizer, losses[f"{name}_discriminator"])
+        for name, on_target in target_logits.items():
+            on_source = self._discriminate(name, maps["source"][name].detach())
+            losses[f"{name}_discriminator"] = discriminator_loss(on_source, on_target)
+            optimizer_step(adversaries[name].optimizer, losses[f"{name}_discriminator"])
 
         return self._report(
             loss, losses, {domain: {"image": images[domain], **maps[domain]} for domain in images}
@@ -103,18 +103,18 @@ class BealTrainer(StepTrainer):
             counts = [len(batch) for batch in batches]
             yield from zip(*(output.to(images[0].dtype).split(counts) for output in outputs), strict=True)
 
-    def _fool(self, name: str, maps: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """A discriminator's verdict on the target's maps, and the segmenter's loss by it.
+    def _adversarial_term(self, name: str, maps: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """A discriminator's logits on the target's maps, and the segmenter's loss by them: Eq. 2 or 5.
 
-        The two share no graph, so that the segmenter's is freed while the verdict's waits for its turn.
+        The two share no graph, so that the segmenter's is freed while the discriminator's waits.
         """
-        judged = maps.detach().requires_grad_()
-        verdict = self._judge(name, judged)
-        loss = adversarial_loss(verdict)
-        [gradient] = torch.autograd.grad(loss, judged, retain_graph=True)
-        return verdict, loss.detach() + ((maps - maps.detach()) * gradient).sum()
+        detached = maps.detach().requires_grad_()
+        logits = self._discriminate(name, detached)
+        loss = adversarial_loss(logits)
+        [gradient] = torch.autograd.grad(loss, detached, retain_graph=True)
+        return logits, loss.detach() + ((maps - maps.detach()) * gradient).sum()
 
-    def _judge(self, name: str, maps: torch.Tensor) -> torch.Tensor:
+    def _discriminate(self, name: str, maps: torch.Tensor) -> torch.Tensor:
         with self._autocast():
             return self.adversaries[name].network(maps).to(maps.dtype)
 

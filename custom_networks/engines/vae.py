@@ -5,8 +5,8 @@ from typing import Any
 import torch
 
 from custom_networks import distributed
-from custom_networks.consistency import Teacher
-from custom_networks.engines.base import StepTrainer, descend
+from custom_networks.engines.base import StepTrainer, optimizer_step
+from custom_networks.engines.mean_teacher import MeanTeacher
 from custom_networks.losses import VaeLoss
 from custom_networks.networks import Vae
 from custom_networks.networks.autoencoders import sample
@@ -27,7 +27,7 @@ class GvaeTrainer(StepTrainer):
             logits = self.network.decode(sample(posterior))
         truth = self.network.as_seen(image)
         loss, terms = self.loss_function(logits.float(), truth, posterior)
-        descend(self.optimizer, loss)
+        optimizer_step(self.optimizer, loss)
         return self._report(loss, terms, {"gvae": {"image": truth, "reconstruction": logits.sigmoid()}})
 
 
@@ -48,7 +48,7 @@ class SvaeTrainer(StepTrainer):
         self,
         *,
         gvae: Vae | None,
-        teacher: Teacher | None = None,
+        teacher: MeanTeacher | None = None,
         warm_up_epochs: int = 0,
         frozen_statistics: bool = False,
         **trainer: Any,
@@ -82,7 +82,7 @@ class SvaeTrainer(StepTrainer):
             else:
                 logits = self.network(image)
         loss, terms = self.loss_function(logits.float(), cup, posterior, codes)
-        descend(self.optimizer, loss)
+        optimizer_step(self.optimizer, loss)
         if self.teacher:
             self.teacher.update_parameters(self.network)
         return self._report(loss, terms, {"svae": {"image": image, "truth": cup, "cup": logits.sigmoid()}})

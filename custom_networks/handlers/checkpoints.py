@@ -1,6 +1,6 @@
 """Keeping the best weights, and the state to go on from."""
 
-import os
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +8,12 @@ import torch
 from ignite.engine import Engine, Events
 from monai.engines import Evaluator
 
-from cupdisc.errors import CupdiscError
-from cupdisc.files import PathLike
-from custom_networks.distributed import in_first_process
+from cupdisc.core.errors import CupdiscError
+from cupdisc.core.paths import PathLike
+from custom_networks.distributed import on_rank_zero
+from custom_networks.weights import save_checkpoint, save_weights
+
+logger = logging.getLogger(__name__)
 
 LAST_CHECKPOINT = Path("checkpoints", "last.pt")
 KEPT_CHECKPOINT = Path("checkpoints", "kept.pt")
@@ -28,6 +31,7 @@ class CheckpointHandler:
         resume: start from the last checkpoint, if this stage has saved one.
         last: that checkpoint's path in `output_dir`.
         keep_epoch: also save this epoch's state as `checkpoints/kept.pt`, for other runs to go on from.
+        warm_up_epochs: these have not seen the target, so none of them stays the best once they are over.
     """
 
     def __init__(
@@ -40,6 +44,7 @@ class CheckpointHandler:
         resume: bool,
         last: PathLike = LAST_CHECKPOINT,
         keep_epoch: int | None = None,
+        warm_up_epochs: int = 0,
     ) -> None:
         self.last = Path(output_dir, last)
         self.best = Path(output_dir, "models", f"{name}.pt")
@@ -48,11 +53,24 @@ class CheckpointHandler:
         self.resume = resume
         self.kept = Path(output_dir, KEPT_CHECKPOINT)
         self.keep_epoch = keep_epoch
+        self.warm_up_epochs = warm_up_epochs
 
     def attach(self, engine: Engine) -> None:
         if self.resume and self.last.is_file():
             self._load(engine)
-        engine.add_event_handler(Events.EPOCH_COMPLETED, lambda: in_first_process(lambda: self._save(engine)))
+        if self.warm_up_epochs >= engine.state.max_epochs:  # type: ignore[operator]
+            logger.warning(
+                "The warm-up takes every epoch, so these weights will not be adapted to the target"
+            )
+        engine.add_event_handler(Events.EPOCH_STARTED, self._forget_warm_up)
+        engine.add_event_handler(Events.EPOCH_COMPLETED, lambda: on_rank_zero(lambda: self._save(engine)))
+
+    def _forget_warm_up(self, engine: Engine) -> None:
+        if (
+            self.evaluator
+            and self.evaluator.state.best_metric_epoch <= self.warm_up_epochs < engine.state.epoch
+        ):
+            self.evaluator.state.best_metric = self.evaluator.state.best_metric_epoch = -1
 
     def _load(self, engine: Engine) -> None:
         checkpoint = torch.load(self.last, map_location="cpu", weights_only=True)
@@ -81,19 +99,5 @@ class CheckpointHandler:
         checkpoint = {"parts": parts, "trainer": engine.state_dict(), "best": best}
         if engine.state.epoch == self.keep_epoch:
             # Without the best score, since the weights that had it do not travel with this file.
-            save_whole(checkpoint | {"best": (-1, -1)}, self.kept)
-        save_whole(checkpoint, self.last)
-
-
-def save_weights(network: torch.nn.Module, file: Path) -> None:
-    save_whole({name: tensor.cpu().contiguous() for name, tensor in network.state_dict().items()}, file)
-
-
-def save_whole(content: dict[str, Any], file: Path) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    partial = file.with_suffix(".partial")
-    with partial.open("wb") as stream:
-        torch.save(content, stream)
-        stream.flush()
-        os.fsync(stream.fileno())  # or a power cut could leave the new name on an empty file
-    partial.replace(file)
+            save_checkpoint(checkpoint | {"best": (-1, -1)}, self.kept)
+        save_checkpoint(checkpoint, self.last)

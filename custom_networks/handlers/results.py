@@ -9,11 +9,11 @@ from typing import Any
 import torch
 from ignite.engine import Engine, Events
 
-from cupdisc.evaluation import Evaluation
-from cupdisc.files import PathLike
-from cupdisc.results import JOURNAL, ResultFolder, describe
-from cupdisc.scores import Scores
-from cupdisc.storage import fingerprint
+from cupdisc.core.fingerprint import fingerprint
+from cupdisc.core.paths import PathLike
+from cupdisc.evaluation.scores import Scores
+from cupdisc.evaluation.summary import Evaluation
+from cupdisc.study.results import JOURNAL, ResultFolder, status_summary
 from custom_networks.transforms.sample import Sample
 
 logger = logging.getLogger(__name__)
@@ -62,7 +62,7 @@ class ResultsHandler:
     def _close(self) -> None:
         with self._results.writing():
             self._results.write_table()
-        summary = describe(entry["row"]["status"] for entry in self._results.entries())
+        summary = status_summary(entry["row"]["status"] for entry in self._results.entries())
         # A config can be changed in ways that no fingerprint sees, so a finished run is not reused.
         (self._results.folder / JOURNAL).unlink()
         logger.info("%s. Results are in %s", summary, self.output_dir)

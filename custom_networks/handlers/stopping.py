@@ -8,7 +8,7 @@ import torch
 from ignite.engine import Engine, Events
 from monai.engines import Evaluator
 
-from cupdisc.errors import CupdiscError
+from cupdisc.core.errors import CupdiscError
 
 logger = logging.getLogger(__name__)
 

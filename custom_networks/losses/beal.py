@@ -1,10 +1,9 @@
 """BEAL's losses. Equation numbers are the paper's; every sum over pixels is taken as a mean."""
 
 import torch
+from monai.losses import DiceLoss
 from torch import nn
 from torch.nn.functional import binary_cross_entropy_with_logits
-
-from custom_networks.losses.dice import dice_loss
 
 
 def entropy_map(probability: torch.Tensor) -> torch.Tensor:
@@ -39,6 +38,7 @@ class SourceLoss(nn.Module):
     def __init__(self, *, dice_weight: float = 0.0) -> None:
         super().__init__()
         self.dice_weight = dice_weight
+        self.dice = DiceLoss(sigmoid=True, smooth_nr=0, smooth_dr=1e-6, reduction="none")
 
     def forward(
         self,
@@ -51,7 +51,7 @@ class SourceLoss(nn.Module):
         outlined = (masks.sum(pixels) > 0).float()
         mask_terms = binary_cross_entropy_with_logits(mask_logits, masks, reduction="none").mean(pixels)
         if self.dice_weight:
-            mask_terms = mask_terms + self.dice_weight * dice_loss(mask_logits, masks)
+            mask_terms = mask_terms + self.dice_weight * self.dice(mask_logits, masks).flatten(1)
         boundary_terms = (boundary_logits.sigmoid() - boundary).square().mean(pixels)
         return {"mask": _mean_of(mask_terms, outlined), "boundary": _mean_of(boundary_terms, outlined[:, 1:])}
 

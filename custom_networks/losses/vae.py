@@ -1,10 +1,10 @@
 """The losses of the GVAE and the SVAE. Equation numbers are the paper's."""
 
 import torch
+from monai.losses import DiceLoss
 from torch import nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from custom_networks.losses.dice import dice_loss
 from custom_networks.networks.autoencoders import Posterior
 
 
@@ -29,6 +29,7 @@ class VaeLoss(nn.Module):
     ) -> None:
         super().__init__()
         self.weights = {"cross_entropy": 1.0, "dice": dice_weight, "kl": kl_weight, "latent": latent_weight}
+        self.dice = DiceLoss(sigmoid=True, smooth_nr=0, smooth_dr=1e-6, reduction="mean")
 
     def forward(
         self,
@@ -42,7 +43,7 @@ class VaeLoss(nn.Module):
             "cross_entropy": binary_cross_entropy_with_logits(logits, truth, reduction="sum") / len(truth)
         }
         if self.weights["dice"]:
-            terms["dice"] = dice_loss(logits, truth).mean() * truth[0].numel()
+            terms["dice"] = self.dice(logits, truth) * truth[0].numel()
         if posterior is not None:
             terms["kl"] = kl_divergence(posterior).mean()
         if codes is not None:

@@ -9,7 +9,7 @@ import timm
 import torch
 from torch import nn
 
-from cupdisc.errors import CupdiscError
+from cupdisc.core.errors import CupdiscError
 from custom_networks.networks.blocks import Standardise
 
 _BLOCKS = 5
@@ -41,7 +41,6 @@ class Vae(nn.Module):
         channels: the five blocks' widths, which the decoder takes in reverse.
         encoder: `plain`, the paper's convolutions and pooling, or `mobilenet`, where the first four
             blocks give way to MobileNetV3-Small on a standardised image.
-        pretrained: start MobileNet from ImageNet weights, which are downloaded once.
     """
 
     def __init__(
@@ -52,7 +51,6 @@ class Vae(nn.Module):
         latent: int,
         encoder: str,
         out_channels: int = 1,
-        pretrained: bool = False,
     ) -> None:
         super().__init__()
         _check_sizes(size, channels)
@@ -60,7 +58,7 @@ class Vae(nn.Module):
             self.encoder = nn.Sequential(*_pooling_blocks([3, *channels]))
         elif encoder == "mobilenet":
             [last] = _pooling_blocks([_MOBILENET_CHANNELS, channels[-1]])
-            parts = OrderedDict(standardise=Standardise(), mobilenet=_mobilenet(pretrained), last=last)
+            parts = OrderedDict(standardise=Standardise(), mobilenet=_mobilenet(pretrained=False), last=last)
             self.encoder = nn.Sequential(parts)
         else:
             raise CupdiscError(f"the encoder must be plain or mobilenet, not {encoder}")
@@ -74,6 +72,11 @@ class Vae(nn.Module):
         self.expand = nn.Sequential(nn.Linear(latent, features), nn.ReLU(inplace=True))
         widths = channels[::-1]
         self.decoder = nn.Sequential(*_deconvolutions(widths, [*widths[1:], out_channels]))
+
+    def load_imagenet_weights(self) -> None:
+        """For MobileNet. The plain encoder has none."""
+        if mobilenet := getattr(self.encoder, "mobilenet", None):
+            mobilenet.load_state_dict(_mobilenet(pretrained=True).state_dict())
 
     def forward(self, image: torch.Tensor) -> torch.Tensor:
         return self.decode(self.encode(image).mean)
@@ -115,15 +118,6 @@ class UNet(nn.Module):
         return features
 
 
-def cup_network(*, kind: str, pretrained: bool = False, **sizes: Any) -> nn.Module:
-    """The network that a model's settings describe."""
-    if kind == "svae":
-        return Vae(**sizes, pretrained=pretrained)
-    if kind == "unet":
-        return UNet(**sizes)
-    raise CupdiscError(f"the network's kind must be svae or unet, not {kind}")
-
-
 def parameter_groups(network: nn.Module, *, rate: float, mobilenet_share: float) -> list[dict[str, Any]]:
     """For an optimiser. MobileNet learns at a share of the rate, or few labels would erase what it knows."""
     groups: dict[bool, list[nn.Parameter]] = {False: [], True: []}
@@ -140,7 +134,7 @@ def _check_sizes(size: int, channels: Sequence[int]) -> None:
         )
 
 
-def _mobilenet(pretrained: bool) -> nn.Module:
+def _mobilenet(*, pretrained: bool) -> nn.Module:
     net = timm.create_model("mobilenetv3_small_100.lamb_in1k", pretrained=pretrained)
     stages = list(net.get_submodule("blocks").children())
     return nn.Sequential(

@@ -25,7 +25,6 @@ class BealNet(nn.Module):
         boundary_channels: width of the boundary branch; 0 for none, which is plain DeepLabv3+.
         mask_channels: width of a 3x3 convolution before the mask's 1x1; 0 for none, as in the paper.
         dropout: the rates inside the decoder, and just before each output.
-        pretrained: start the encoder from ImageNet weights, which are downloaded once.
     """
 
     def __init__(
@@ -40,16 +39,13 @@ class BealNet(nn.Module):
         boundary_channels: int = 256,
         mask_channels: int = 0,
         dropout: Sequence[float] = (0.5, 0.1),
-        pretrained: bool = False,
     ) -> None:
         super().__init__()
         inner_dropout, output_dropout = dropout
         shared_channels = aspp_channels + skip_channels
         self.standardise = Standardise()
         self.scale = float(scale)
-        self.encoder = MobileNetEncoder(
-            channels=encoder_channels, dilate=dilate_encoder, pretrained=pretrained
-        )
+        self.encoder = MobileNetEncoder(channels=encoder_channels, dilate=dilate_encoder)
         self.aspp = Aspp(encoder_channels, aspp_channels, rates=aspp_rates, dropout=inner_dropout)
         self.skip = conv_block(SHALLOW_CHANNELS, skip_channels, kernel=1)
         self.boundary_branch = (
@@ -71,6 +67,9 @@ class BealNet(nn.Module):
             ReluDropout(output_dropout),
             nn.Conv2d(mask_channels or joined_channels, 2, 1),
         )
+
+    def load_imagenet_weights(self) -> None:
+        self.encoder.load_imagenet_weights()
 
     def forward(self, image: torch.Tensor) -> torch.Tensor:
         return resize_like(self._branches(image)[0], image)

@@ -1,6 +1,6 @@
 """Making a photo look as if another camera had taken it."""
 
-from typing import Any, Self
+from typing import Any
 
 import cv2
 import numpy as np
@@ -67,7 +67,7 @@ class RandCameraLookd(RandomizableTransform):
         super().__init__()
         self.look = RandCameraLook(prob)
 
-    def set_random_state(self, seed: int | None = None, state: Any = None) -> Self:
+    def set_random_state(self, seed: int | None = None, state: Any = None) -> "RandCameraLookd":
         self.look.set_random_state(seed, state)
         return self
 

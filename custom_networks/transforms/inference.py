@@ -1,4 +1,4 @@
-"""The steps of `cupdisc.pipeline` and `cupdisc.scores`, as dictionary transforms."""
+"""The steps of `cupdisc segment` and `cupdisc evaluate`, as dictionary transforms."""
 
 from dataclasses import replace
 
@@ -6,15 +6,15 @@ import numpy as np
 import torch
 from monai.transforms import Transform
 
-from cupdisc.errors import PhotoError
-from cupdisc.known import NOTHING_KNOWN, Known
-from cupdisc.locator import Locator
-from cupdisc.photo import Photo
-from cupdisc.pipeline import DiscCrop, DiscModel, crop_disc, outline_disc
-from cupdisc.runtime import network_input
-from cupdisc.scores import label_for, score
-from cupdisc.segmentation import Failure
-from cupdisc.settings import Settings
+from cupdisc.core.acquisition import Acquisition, Eye
+from cupdisc.core.errors import PhotoError
+from cupdisc.evaluation.scores import label_for, score
+from cupdisc.inference.locator import Locator
+from cupdisc.inference.pipeline import DiscCrop, DiscModel, crop_disc, outline_disc
+from cupdisc.inference.runtime import network_input
+from cupdisc.inference.segmentation import Failure
+from cupdisc.inference.settings import Settings
+from cupdisc.io.photo import Photo
 from custom_networks.transforms.sample import Sample
 
 
@@ -41,16 +41,18 @@ class CropDiscd(Transform):
 class OutlineDiscd(Transform):
     """Adds `outcome`: the `Segmentation` that the logits in `pred` give, or a `Failure`."""
 
-    def __init__(self, *, settings: Settings, known: Known = NOTHING_KNOWN) -> None:
+    def __init__(
+        self, *, settings: Settings, eye: Eye | None = None, pixel_size: float | None = None
+    ) -> None:
         self.settings = settings
-        self.known = known
+        self.acquisition = Acquisition(eye, pixel_size)
 
     def __call__(self, data: Sample) -> Sample:
         outcome = data["crop"]
         if isinstance(outcome, DiscCrop):
             try:
                 logits = np.asarray(data["pred"].float().cpu())
-                outcome = replace(outline_disc(outcome, logits, self.settings), known=self.known)
+                outcome = replace(outline_disc(outcome, logits, self.settings), acquisition=self.acquisition)
             except PhotoError as error:
                 outcome = Failure(str(error))
         return {**data, "outcome": outcome}

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from monai.transforms import Transform
 
-from cupdisc import geometry
-from cupdisc.geometry import Window
-from cupdisc.labels import read_label
-from cupdisc.locator import Locator
-from cupdisc.outlines import CUP, RIM, Outlines
-from cupdisc.photo import Photo
-from cupdisc.settings import Settings
+from cupdisc.core import geometry
+from cupdisc.core.geometry import Window
+from cupdisc.core.outlines import CUP, RIM, Outlines
+from cupdisc.inference.locator import Locator
+from cupdisc.inference.settings import Settings
+from cupdisc.io.labels import read_label
+from cupdisc.io.photo import Photo
 from custom_networks.transforms.sample import Sample
 
 
@@ -63,9 +63,9 @@ class LoadDiscPatchd(Transform):
             assert self.locator, "an unlabelled photo needs a locator"
             return self.locator(photo).disc
         outlined = _true_disc(label)
-        sighting = self.locator.best_sighting(photo) if self.locator else None
+        detection = self.locator.best_detection(photo) if self.locator else None
         # A label is too precious to lose to a locator that misses its disc.
-        return sighting.disc if sighting and sighting.disc.agrees_with(outlined) else outlined
+        return detection.disc if detection and detection.disc.agrees_with(outlined) else outlined
 
 
 class LoadWholePatchd(Transform):
@@ -83,7 +83,7 @@ class LoadWholePatchd(Transform):
 
 def _true_disc(label: np.ndarray) -> Window:
     outlines = Outlines.of_mask(label)
-    return geometry.enclose(outlines.disc).on_grid(left=-outlines.left, top=-outlines.top)
+    return geometry.ellipse_window(outlines.disc).on_grid(left=-outlines.left, top=-outlines.top)
 
 
 def _patches(photo: Photo, label: np.ndarray | None, window: Window, size: int) -> dict[str, Patch]:

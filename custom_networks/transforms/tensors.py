@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from monai.transforms import Transform
 
-from cupdisc.runtime import network_input
+from cupdisc.inference.runtime import network_input
 from custom_networks.transforms.sample import Sample, picture_keys
 
 

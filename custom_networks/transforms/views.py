@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 from monai.transforms import RandomizableTransform, Transform
 
-from cupdisc.geometry import Window
-from cupdisc.locator import CLOSE_UP_SCALE
-from cupdisc.settings import Settings
+from cupdisc.core.geometry import Window
+from cupdisc.inference.locator import CLOSE_UP_SCALE
+from cupdisc.inference.settings import Settings
 from custom_networks.transforms.patches import Patch
 from custom_networks.transforms.sample import Sample, picture_keys
 

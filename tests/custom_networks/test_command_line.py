@@ -1,7 +1,7 @@
 import pytest
 from generated import BUNDLE
 
-from cupdisc.errors import CupdiscError
+from cupdisc.core.errors import CupdiscError
 from custom_networks.command_line import check_overrides
 
 CONFIGS = ["--config_file", str([str(BUNDLE / f"configs/{name}.json") for name in ("train", "paper")])]
@@ -24,6 +24,8 @@ def test_only_the_mistyped_override_is_refused(mistake, hint):
         "--train#trainer#max_epochs",
         "2",
         "--train::dataloader::pin_memory",
+        "--network_def::scale=0.5",
+        "--settings_changes::crop_size=320",
     ]
     check_overrides(CONFIGS + right)
     with pytest.raises(CupdiscError, match=hint):

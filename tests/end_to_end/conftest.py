@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from generated import BUNDLE, SMALL, colour_locator, labelled_folder, save
 
-from cupdisc.workflows import train
+from cupdisc.training.workflows import train
 
 
 @pytest.fixture(scope="session")

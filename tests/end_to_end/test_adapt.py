@@ -13,13 +13,13 @@ from generated import BUNDLE, colour_locator, finish, labelled_folder, read_rows
 from monai.bundle import create_workflow
 from PIL import Image
 
-from cupdisc.adaptation import job, runs
-from cupdisc.cases import find_cases
 from cupdisc.cli import main
-from cupdisc.jobs import evaluate_cases
-from cupdisc.locator import Locator
-from cupdisc.model import Model
-from cupdisc.settings import Settings
+from cupdisc.evaluation.evaluate import evaluate_cases
+from cupdisc.inference.locator import Locator
+from cupdisc.inference.model import Model
+from cupdisc.inference.settings import Settings
+from cupdisc.io.cases import find_cases
+from cupdisc.training.adaptation import job, runs
 
 
 @pytest.fixture(autouse=True)

@@ -10,9 +10,9 @@ import pytest
 from generated import BUNDLE, SVAE_BUNDLE, dice, read_rows, save
 from PIL import Image
 
-from cupdisc.files import find_photos
-from cupdisc.jobs import segment_to_folder
-from cupdisc.model import load_model
+from cupdisc.inference.model import load_model
+from cupdisc.io.discovery import find_photos
+from cupdisc.study.segmenting import segment_to_folder
 
 
 @pytest.fixture(params=[BUNDLE, SVAE_BUNDLE], ids=lambda bundle: bundle.name)

@@ -1,3 +1,4 @@
+import importlib.util
 import json
 import subprocess
 import sys
@@ -100,3 +101,9 @@ def test_an_option_counts_for_more_than_dicom_and_dicom_for_more_than_the_pictur
 
     assert sides_and_sizes() == [("left", 0), ("right", 0.02), ("left", 0)]
     assert sides_and_sizes("--eye", "left", "--pixel-size", "0.01") == [("left", 0.01)] * 3
+
+
+def test_without_the_extra_label_says_what_to_install(photos, monkeypatch):
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
+    result = cupdisc_command("label", photos)
+    assert (result.exit_code, "[label]" in result.stderr) == (2, True)

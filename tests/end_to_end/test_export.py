@@ -15,9 +15,9 @@ from isolated import environment_with, run
 from monai.bundle import ConfigParser, download, verify_metadata
 from PIL import Image
 
-from cupdisc.model import load_model
-from cupdisc.runtime import network_input
-from cupdisc.settings import Settings
+from cupdisc.inference.model import load_model
+from cupdisc.inference.runtime import network_input
+from cupdisc.inference.settings import Settings
 
 # One process for all, since MONAI takes seconds to import.
 AS_A_ZOO_USER = """

@@ -15,9 +15,9 @@ import torch
 from generated import BUNDLE, SVAE_BUNDLE, cupdisc_command, dice, read_rows, save, write
 from PIL import Image
 
-from cupdisc.model import load_model
-from cupdisc.results import ResultFolder
-from cupdisc.settings import Settings
+from cupdisc.inference.model import load_model
+from cupdisc.inference.settings import Settings
+from cupdisc.study.results import ResultFolder
 
 FORMS = forms.LOSSLESS | forms.LOSSY
 

@@ -2,10 +2,10 @@
 
 import shutil
 import sys
-import tomllib
 from pathlib import Path
 
 import pytest
+import tomllib
 from generated import read_rows, save
 from isolated import environment_with, run
 

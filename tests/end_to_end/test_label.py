@@ -1,6 +1,5 @@
 """A real MONAI Label server on loopback, driven by MONAI Label's own client as 3D Slicer drives it."""
 
-import importlib.util
 import json
 import re
 import shutil
@@ -22,8 +21,8 @@ from generated import BUNDLE, SVAE_BUNDLE, cupdisc_command, dice, read_rows, sav
 from monailabel.client.client import MONAILabelClient, MONAILabelClientException
 from PIL import Image
 
-from cupdisc.adaptation.request import read_request
-from cupdisc.model import load_model
+from cupdisc.inference.model import load_model
+from cupdisc.training.adaptation.request import read_request
 
 SLICER = {"result_extension": ".nrrd", "result_dtype": "uint8"}
 
@@ -224,9 +223,3 @@ def test_a_stopped_server_leaves_no_copy_of_a_photo(tmp_path, studies, monkeypat
         requests.get(f"{client.get_server_url()}/datastore/image", {"image": "turned"})
         assert list(scratch.rglob("turned.png"))
     assert not list(scratch.rglob("turned.png"))
-
-
-def test_without_the_extra_the_command_says_what_to_install(studies, monkeypatch):
-    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    result = cupdisc_command("label", studies)
-    assert (result.exit_code, "[label]" in result.stderr) == (2, True)

@@ -3,9 +3,10 @@
 import pytest
 from generated import BUNDLE, SVAE_BUNDLE, path_in
 
-from cupdisc.cases import Splits, find_cases
-from cupdisc.jobs import evaluate_cases
-from cupdisc.model import load_model
+from cupdisc.evaluation.evaluate import evaluate_cases
+from cupdisc.inference.model import load_model
+from cupdisc.io.cases import find_cases
+from cupdisc.io.splits import Splits
 
 
 @pytest.mark.parametrize(

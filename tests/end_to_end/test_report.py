@@ -12,8 +12,8 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
-from cupdisc.report import save_card, write_report
-from cupdisc.results import ResultFolder
+from cupdisc.study.report import save_card, write_report
+from cupdisc.study.results import ResultFolder
 
 NAMES = [
     "</script><script>document.title='run'.jpg",

@@ -6,7 +6,6 @@ import torch
 from generated import (
     SETTINGS,
     SVAE_BUNDLE,
-    SVAE_SETTINGS,
     colour_locator,
     dice,
     eye_mask,
@@ -20,13 +19,13 @@ from ignite.engine import Events
 from monai.bundle import create_workflow
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from cupdisc.errors import CupdiscError
-from cupdisc.model import Model
-from cupdisc.pipeline import DiscModel
-from cupdisc.settings import Settings
+from cupdisc.core.errors import CupdiscError
+from cupdisc.inference.model import Model
+from cupdisc.inference.pipeline import DiscModel
+from cupdisc.inference.settings import Settings
 
 DISC_MODEL = DiscModel(read_colours, SETTINGS)
-SMALL = {"crop_size": 64, "network": SVAE_SETTINGS.network | {"encoder": "plain"}}
+SMALL = {"crop_size": 64, "network": {"encoder": "plain"}}
 BRIEF = {"gvae_epochs": 2, "epochs": 2, "epoch_length": 2, "settings_changes": SMALL}
 
 

@@ -22,11 +22,12 @@ from generated import (
 from monai.bundle import ConfigWorkflow, create_workflow
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from cupdisc.errors import CupdiscError
-from cupdisc.locator import Locator
-from cupdisc.model import Model
-from cupdisc.photo import Photo
-from cupdisc.settings import Settings
+from cupdisc.core.errors import CupdiscError
+from cupdisc.inference.bundle_configs import trained_network
+from cupdisc.inference.locator import Locator
+from cupdisc.inference.model import Model
+from cupdisc.inference.settings import Settings
+from cupdisc.io.photo import Photo
 from custom_networks.model_folder import start_model_folder
 from custom_networks.networks import BealNet
 
@@ -54,7 +55,7 @@ def test_training_learns_a_generated_task_and_writes_a_whole_model(trained):
         assert dice(result.disc, mask > 0) > 0.95
         assert dice(result.cup, mask == 2) > 0.88
         assert (result.vcdr, result.measurements.hcdr) == pytest.approx(ratios, abs=0.08)
-    assert model.settings == SETTINGS.at_full_scale().updated(SMALL)
+    assert model.settings == SETTINGS.updated(SMALL).updated({"network": {"scale": 1.0}})
 
 
 def test_tensorboard_gets_the_dice_the_losses_the_rate_and_pictures_of_both_domains(trained):
@@ -106,15 +107,15 @@ def test_a_finished_run_is_not_trained_again(tmp_path, eyes):
 
 
 @pytest.mark.parametrize(
-    ("overlay", "judges"),
+    ("overlay", "discriminators"),
     [("baseline", []), ("no_boundary", []), ("bal", ["boundary"]), ("eal", ["entropy"])],
 )
-def test_an_ablation_leaves_out_its_parts(tmp_path, eyes, overlay, judges):
+def test_an_ablation_leaves_out_its_parts(tmp_path, eyes, overlay, discriminators):
     schedule = {"epochs": 1, "epoch_length": 1, "warm_up_epochs": 0, "run::2": None}
     parser = train(["train", overlay], eyes, tmp_path, target_dir=str(eyes), **schedule)
     losses = parser.get_parsed_content("train::trainer").state.output["losses"]
     assert [name for name in losses if "discriminator" in name] == [
-        f"{name}_discriminator" for name in judges
+        f"{name}_discriminator" for name in discriminators
     ]
     weights = torch.load(tmp_path / "models/model.pt", weights_only=True)
     assert any("boundary" in name for name in weights) == (overlay != "no_boundary")
@@ -138,9 +139,8 @@ def test_the_papers_overlay_has_its_schedule_and_trains(tmp_path, eyes):
         8,
         8,
     )
-    assert paper["settings_changes::crop_size"] == 512
+    assert paper["recipe::crop_size"] == 512
 
-    small = paper["settings_changes"] | {"crop_size": 64}
     parser = train(
         ["train", "paper"],
         eyes,
@@ -148,13 +148,17 @@ def test_the_papers_overlay_has_its_schedule_and_trains(tmp_path, eyes):
         target_dir=str(eyes),
         epochs=2,
         epoch_length=1,
-        settings_changes=small,
+        settings_changes={"crop_size": 64},
     )
-    [segmenter], [judge] = (
+    [segmenter], [discriminator] = (
         parser.get_parsed_content(name).param_groups for name in ("optimizer", "entropy_optimizer")
     )
     assert (segmenter["lr"], list(segmenter["betas"])) == (pytest.approx(2e-4), [0.9, 0.99])
-    assert (judge["lr"], judge["momentum"], judge["weight_decay"]) == (2.5e-5, 0.99, 5e-4)
+    assert (discriminator["lr"], discriminator["momentum"], discriminator["weight_decay"]) == (
+        2.5e-5,
+        0.99,
+        5e-4,
+    )
     assert Settings.read(tmp_path).network["boundary_channels"] == 256
     weights = torch.load(tmp_path / "models/model.pt", weights_only=True)
     assert weights["boundary_branch.0.0.weight"].shape == (256, 304, 3, 3)
@@ -191,3 +195,30 @@ def test_datasets_survive_the_pickling_by_which_windows_and_macos_start_workers(
         dataset = workflow.parser.get_parsed_content(name)
         copy = pickle.loads(pickle.dumps(dataset))
         assert np.array_equal(copy[0]["image"], dataset[0]["image"])
+
+
+@pytest.mark.parametrize(("adapting", "kept_epoch"), [(True, 3), (False, 1)])
+def test_a_warm_up_epoch_is_never_the_best_of_a_run_that_adapts(tmp_path, eyes, adapting, kept_epoch):
+    schedule = {"epochs": 4, "epoch_length": 1, "warm_up_epochs": 2, "batch_size": 2, "run::2": None}
+    workflow = workflow_of(["train"], eyes, tmp_path, target_dir=str(eyes) if adapting else None, **schedule)
+    parsed, biases, falling = workflow.parser.get_parsed_content, [], iter([0.9, 0.8, 0.7, 0.6])
+
+    def next_score():
+        biases.append(parsed("network").mask_branch[2].bias.detach().clone())
+        return next(falling)
+
+    parsed("validate::key_metric::val_mean_dice").compute = next_score
+    workflow.run()
+    kept = torch.load(tmp_path / "models/model.pt")["mask_branch.2.bias"]
+    assert [torch.equal(kept, bias) for bias in biases] == [epoch == kept_epoch for epoch in (1, 2, 3, 4)]
+
+
+def test_a_network_that_was_overridden_is_saved_as_it_was_trained(tmp_path, eyes):
+    overrides = {"network_def::aspp_channels": 16, "network_def::scale": 0.5, "epochs": 1, "epoch_length": 1}
+    network = train(["train"], eyes, tmp_path, **overrides).get_parsed_content("network")
+    assert Settings.read(tmp_path).network == SETTINGS.network | SMALL["network"] | {
+        "aspp_channels": 16,
+        "scale": 0.5,
+    }
+    image = torch.rand(1, 3, 64, 64)
+    torch.testing.assert_close(trained_network(tmp_path)(image), network.eval()(image), atol=1e-4, rtol=1e-4)

@@ -9,20 +9,20 @@ from pathlib import Path
 
 import pytest
 import torch
-from generated import BUNDLE, SMALL, SVAE_BUNDLE, SVAE_SETTINGS, colour_locator, labelled_folder
+from generated import BUNDLE, SMALL, SVAE_BUNDLE, colour_locator, labelled_folder
 from ignite.engine import Engine
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from cupdisc.cases import Case
-from cupdisc.errors import CupdiscError
-from cupdisc.jobs import evaluate_cases
-from cupdisc.model import Model
-from cupdisc.workflows import train
-from custom_networks.datalists import labelled_list, train_and_val
+from cupdisc.core.errors import CupdiscError
+from cupdisc.evaluation.evaluate import evaluate_cases
+from cupdisc.inference.model import Model
+from cupdisc.io.cases import Case
+from cupdisc.training.workflows import train
+from custom_networks.data.datalists import labelled_list, train_and_val
 from custom_networks.handlers import FiniteHandler, checkpoints
 
 SCHEDULE = {"pretrained": False, "epochs": 3, "epoch_length": 4, "warm_up_epochs": 1, "batch_size": 3}
-SMALL_SVAE = {"network": SVAE_SETTINGS.network | {"encoder": "plain"}}
+SMALL_SVAE = {"network": {"encoder": "plain"}}
 TESTS = Path(__file__).parents[1]
 
 

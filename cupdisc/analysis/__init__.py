@@ -1,0 +1,1 @@
+"""Functions of arrays: post-processing, measurements, the eye's side, quality and checks."""

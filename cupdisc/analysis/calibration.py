@@ -1,0 +1,33 @@
+"""The constants that are fitted to a model's weights. Their values stand in its `settings.json`."""
+
+from dataclasses import dataclass
+
+from cupdisc.analysis.uncertainty import UncertaintyBand
+
+
+@dataclass(frozen=True)
+class VcdrInterval:
+    """The 90% interval's half width, as a line over the height of the cup's `UncertaintyBand`."""
+
+    intercept: float
+    slope: float
+
+    def margin(self, cup: UncertaintyBand) -> float:
+        return self.intercept + self.slope * cup.height
+
+
+@dataclass(frozen=True)
+class CheckLimits:
+    """Past any of these, a photo gets the status `review`.
+
+    Attributes:
+        least_confidence: of the locator. It searches further views until it reaches this.
+        most_size_ratio: between the outlined disc's size and the locator's, either way.
+        most_disc_band_width, most_cup_band_width, most_cup_band_height: of the `UncertaintyBand`.
+    """
+
+    least_confidence: float
+    most_size_ratio: float
+    most_disc_band_width: float
+    most_cup_band_width: float
+    most_cup_band_height: float

@@ -1,0 +1,60 @@
+"""The reasons for which a person should look at a photo's outlines."""
+
+import numpy as np
+
+from cupdisc.analysis.calibration import CheckLimits
+from cupdisc.analysis.drawing import outlines_on_crop
+from cupdisc.analysis.laterality import Anatomy
+from cupdisc.analysis.measurements import Extent
+from cupdisc.analysis.quality import Quality, is_grey
+from cupdisc.analysis.uncertainty import UncertaintyBand
+from cupdisc.core.detection import Detection
+from cupdisc.core.geometry import Window
+from cupdisc.core.outlines import Outlines
+
+
+def reasons_for_review(
+    outlines: Outlines,
+    *,
+    crop: np.ndarray,
+    window: Window,
+    detection: Detection,
+    quality: Quality,
+    anatomy: Anatomy,
+    disc_band: UncertaintyBand,
+    cup_band: UncertaintyBand,
+    limits: CheckLimits,
+) -> list[str]:
+    """`crop` is the content of `window`, in which the disc was outlined."""
+    disc, cup = Extent.both(outlines)
+    size_ratio = max(disc.width, disc.height) / detection.disc.side
+    disc_certain = (
+        disc_band.width <= limits.most_disc_band_width
+        and 1 / limits.most_size_ratio < size_ratio < limits.most_size_ratio
+    )
+    cup_certain = (
+        cup_band.width <= limits.most_cup_band_width and cup_band.height <= limits.most_cup_band_height
+    )
+    is_cut = outlines.touches_edge() or _leaves_field(outlines, crop, window)
+    reasons = {
+        "this may not be the optic disc": detection.confidence < limits.least_confidence,
+        "there are two discs, as in a stereo pair, and the left one was measured": detection.is_stereo,
+        "the disc is cut by the edge of the picture": is_cut,
+        "the photo is grey": is_grey(crop),
+        "the photo is too blurred or hazy to grade": quality.blurred,
+        "the photo is too dark to grade": quality.dark,
+        "the photo is overexposed": quality.overexposed,
+        "the photo seems to lie on its side": anatomy.on_its_side and not quality.blurred,
+        "the disc's outline is uncertain": not disc_certain,
+        "the cup's outline is uncertain": cup.area and not cup_certain,
+        "no cup was found": not cup.area,
+    }
+    return [reason for reason, holds in reasons.items() if holds]
+
+
+def _leaves_field(outlines: Outlines, crop: np.ndarray, window: Window) -> bool:
+    """Whether part of the disc's outline lies in the black around the camera's field."""
+    ring, _ = outlines_on_crop(outlines, window, len(crop))
+    columns, rows = ring.astype(int).clip(0, len(crop) - 1).T
+    brightness = crop[rows, columns].max(axis=1)
+    return bool(np.percentile(brightness, 3) < 0.1 * np.percentile(brightness, 75))

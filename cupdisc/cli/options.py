@@ -1,0 +1,37 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+from cupdisc.inference.model import Model, load_model
+from cupdisc.inference.model_folder import DEFAULT_MODEL, find_model
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+model_option = click.option(
+    "--model",
+    default=DEFAULT_MODEL,
+    show_default=True,
+    metavar="NAME_OR_DIR",
+    help="A shipped model (beal_odoc_uda, svae_cup_seg) or a model folder.",
+)
+
+
+device_option = click.option(
+    "--device",
+    default="cpu",
+    show_default=True,
+    type=click.Choice(["cpu", "cuda"]),
+    help="An NVIDIA GPU takes seconds to start, so it can pay only for many photos.",
+)
+
+
+def load_on_device(model: str, device: str) -> Model:
+    if device == "cpu":
+        return load_model(model)
+
+    from cupdisc.inference.gpu import model_on_gpu
+
+    return model_on_gpu(find_model(model))

@@ -1,0 +1,1 @@
+"""Errors, atomic writing, threads, geometry, and the types that all layers share."""

@@ -1,0 +1,70 @@
+"""The plots of `cupdisc evaluate`."""
+
+import base64
+import io
+from collections.abc import Callable
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from cupdisc.evaluation.summary import Evaluation
+
+_DISC, _CUP = "#00875a", "#2962ff"
+
+
+def evaluation_plots(evaluation: Evaluation) -> dict[str, str]:
+    """The plots that its scores allow, by title, as data URLs of SVG pictures."""
+    paired = ~np.isnan(evaluation.column("vcdr_bias"))
+    plots = {
+        "Dice": _dice if evaluation.scores else None,
+        "Bland-Altman plot of vCDR": _bland_altman if paired.sum() > 1 else None,
+        "ROC curve of vCDR for glaucoma": _roc if evaluation.roc else None,
+    }
+    return {title: _draw(title, plot, evaluation) for title, plot in plots.items() if plot}
+
+
+def limits_of_agreement(differences: np.ndarray) -> tuple[float, float, float]:
+    """The mean difference, between the limits that 95% of normally distributed differences keep to."""
+    mean, reach = float(differences.mean()), 1.96 * float(differences.std(ddof=1))
+    return mean - reach, mean, mean + reach
+
+
+def _draw(title: str, plot: Callable[[Axes, Evaluation], None], evaluation: Evaluation) -> str:
+    figure = Figure(figsize=(4.2, 3.4), layout="constrained")
+    axes = figure.subplots()
+    axes.set_title(title, fontsize=11)
+    axes.spines[["top", "right"]].set_visible(False)
+    plot(axes, evaluation)
+    content = io.BytesIO()
+    figure.savefig(content, format="svg", metadata={"Date": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(content.getvalue()).decode()
+
+
+def _dice(axes: Axes, evaluation: Evaluation) -> None:
+    for part, colour in (("disc", _DISC), ("cup", _CUP)):
+        dice = evaluation.column(f"{part}_dice")
+        dice = np.sort(dice[~np.isnan(dice)])
+        if len(dice):
+            rank = 100 * (np.arange(len(dice)) + 0.5) / len(dice)
+            axes.plot(rank, dice, ".-", color=colour, markersize=4, label=f"{part}, mean {dice.mean():.3f}")
+    axes.set(xlabel="Photos from worst to best, %", ylabel="Dice", xlim=(-2, 102), ylim=(None, 1.005))
+    axes.legend(loc="lower right", frameon=False)
+
+
+def _bland_altman(axes: Axes, evaluation: Evaluation) -> None:
+    paired = ~np.isnan(evaluation.column("vcdr_bias"))
+    found, true = (evaluation.column(name)[paired] for name in ("vcdr", "true_vcdr"))
+    axes.plot((found + true) / 2, found - true, ".", color=_CUP, alpha=0.6)
+    for level, style in zip(limits_of_agreement(found - true), ("--", "-", "--"), strict=True):
+        axes.axhline(level, color="0.3", linestyle=style, linewidth=1)
+        axes.text(1.01, level, f"{level:+.3f}", transform=axes.get_yaxis_transform(), va="center", fontsize=9)
+    axes.set(xlabel="Mean of model and truth", ylabel="Model minus truth", xlim=(0, 1))
+
+
+def _roc(axes: Axes, evaluation: Evaluation) -> None:
+    assert evaluation.roc
+    axes.plot([0, 1], [0, 1], ":", color="0.6")
+    axes.plot(*evaluation.roc.curve(), color=_CUP, label=f"AUC {evaluation.roc.auc:.3f}")
+    axes.set(xlabel="1 - specificity", ylabel="Sensitivity", aspect="equal")
+    axes.legend(loc="lower right", frameon=False)

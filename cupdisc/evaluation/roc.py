@@ -1,0 +1,73 @@
+"""How well vCDR tells glaucoma from its absence."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from cupdisc.evaluation.bootstrap import bootstrap_interval
+
+
+@dataclass(frozen=True)
+class Roc:
+    """The vCDR of the photos with glaucoma, and of those without."""
+
+    positives: np.ndarray
+    negatives: np.ndarray
+    undiagnosed: int = 0
+
+    @classmethod
+    def of(cls, vcdr: Mapping[str, float], diagnoses: Mapping[str, bool]) -> "Roc":
+        positives, negatives = (
+            np.array([vcdr[name] for name in diagnoses if diagnoses[name] == has_glaucoma])
+            for has_glaucoma in (True, False)
+        )
+        return cls(positives, negatives, len(vcdr) - len(diagnoses))
+
+    @property
+    def auc(self) -> float:
+        return _auc(self.positives, self.negatives)
+
+    @cached_property
+    def interval(self) -> tuple[float, float]:
+        """The AUC's 95% bootstrap interval."""
+        return bootstrap_interval(_auc, self.positives, self.negatives)
+
+    def curve(self) -> tuple[np.ndarray, np.ndarray]:
+        """The false and the true positive rates of "vCDR is at least t", as t falls."""
+        thresholds = np.append(np.unique(np.concatenate([self.positives, self.negatives])), np.inf)[::-1]
+        false, true = (
+            1 - np.searchsorted(np.sort(each), thresholds) / len(each)
+            for each in (self.negatives, self.positives)
+        )
+        return false, true
+
+    def summary(self) -> dict[str, float]:
+        low, high = self.interval
+        return {
+            "count": len(self.positives) + len(self.negatives),
+            "mean": self.auc,
+            "low": low,
+            "high": high,
+        }
+
+    def __str__(self) -> str:
+        low, high = self.interval
+        return (
+            f"AUC of vCDR for glaucoma: {self.auc:.3f} (95% interval {low:.3f} to {high:.3f})\n"
+            f"Photos with glaucoma: {len(self.positives)}. Without: {len(self.negatives)}. "
+            f"No diagnosis, and left out: {self.undiagnosed}."
+        )
+
+
+def _auc(positives: np.ndarray, negatives: np.ndarray) -> float:
+    """The chance that a photo with glaucoma has the larger vCDR; a tie counts half."""
+    negatives = np.sort(negatives)
+    return float(
+        (
+            np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
+        ).mean()
+        / 2
+        / len(negatives)
+    )

@@ -1,0 +1,97 @@
+"""The scores of a set of photos: means with intervals, as text and as files."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+
+import numpy as np
+
+from cupdisc.core.atomic import atomic_write
+from cupdisc.evaluation.bootstrap import bootstrap_interval
+from cupdisc.evaluation.roc import Roc
+from cupdisc.evaluation.scores import Scores
+from cupdisc.io.tables import write_table
+
+FOUND_DICE = 0.5
+_TITLES = {
+    "disc_dice": "Disc Dice",
+    "cup_dice": "Cup Dice",
+    "disc_distance_px": "Disc surface distance, px",
+    "cup_distance_px": "Cup surface distance, px",
+    "disc_distance_percent": "Disc surface distance, % of disc height",
+    "cup_distance_percent": "Cup surface distance, % of disc height",
+    "vcdr_error": "vCDR absolute error",
+    "vcdr_coverage": "True vCDR inside the 90% interval",
+    "vcdr_bias": "vCDR bias (model - truth)",
+}
+_CUP_SIZES = {"small": (0, 0.4), "middling": (0.4, 0.7), "large": (0.7, math.inf)}
+_SIZE_TITLES = {
+    "vcdr_bias_small": "  small cups, true vCDR below 0.4",
+    "vcdr_bias_middling": "  middling cups, 0.4 to 0.7",
+    "vcdr_bias_large": "  large cups, 0.7 and above",
+}
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean over `count` photos and its 95% bootstrap interval. One photo gives no interval."""
+
+    count: int
+    mean: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+    @classmethod
+    def of(cls, values: np.ndarray) -> "Estimate":
+        values = values[~np.isnan(values)]
+        if len(values) < 2:
+            return cls(len(values), *values.tolist())
+        return cls(len(values), float(values.mean()), *bootstrap_interval(np.mean, values))
+
+
+class Evaluation:
+    def __init__(
+        self, scores: Mapping[str, Scores], roc: Roc | None = None, failed: int | None = None
+    ) -> None:
+        self.scores = scores
+        self.roc = roc
+        self.failed = sum(math.isnan(score.vcdr) for score in scores.values()) if failed is None else failed
+        self.found = sum(score.disc_dice >= FOUND_DICE for score in scores.values())
+        self.estimates = {name: Estimate.of(self.column(name)) for name in _TITLES}
+        truth, bias = self.column("true_vcdr"), self.column("vcdr_bias")
+        for size, (least, most) in _CUP_SIZES.items():
+            self.estimates[f"vcdr_bias_{size}"] = Estimate.of(bias[(least <= truth) & (truth < most)])
+
+    def __str__(self) -> str:
+        scores = self._table() if self.scores else f"Failed, and counted as a vCDR of 0: {self.failed}."
+        return f"{scores}\n\n{self.roc}" if self.roc else scores
+
+    def _table(self) -> str:
+        lines = [
+            f"Photos: {len(self.scores)}. Failed, and counted as 0: {self.failed}. "
+            f"Disc found (Dice {FOUND_DICE} or more): {self.found}.",
+            "",
+            f"{'':40}{'mean':>8}{'95% interval':>21}{'photos':>8}",
+        ]
+        for name, title in (_TITLES | _SIZE_TITLES).items():
+            estimate = self.estimates[name]
+            mean = "-" if estimate.mean is None else f"{estimate.mean:.3f}"
+            interval = "-" if estimate.low is None else f"{estimate.low:.3f} to {estimate.high:.3f}"
+            lines.append(f"{title:40}{mean:>8}{interval:>21}{estimate.count:>8}")
+        return "\n".join(lines)
+
+    def write(self, folder: Path) -> None:
+        """Write each photo's scores to `scores.csv`, and the means to `scores.json`."""
+        rows = ({"file": name, **asdict(score)} for name, score in self.scores.items())
+        write_table(folder / "scores.csv", ["file", *(field.name for field in fields(Scores))], rows)
+        counts = {"photos": len(self.scores), "failed": self.failed, "found": self.found}
+        summary: dict[str, object] = counts | {
+            name: asdict(estimate) for name, estimate in self.estimates.items()
+        }
+        summary |= {"auc": self.roc.summary()} if self.roc else {}
+        atomic_write(folder / "scores.json", json.dumps(summary, indent=2).encode() + b"\n")
+
+    def column(self, name: str) -> np.ndarray:
+        return np.array([getattr(score, name) for score in self.scores.values()])

@@ -1,0 +1,1 @@
+"""A model folder and its settings, the runtimes, the locator, and one photo's way through them."""

@@ -1,0 +1,39 @@
+"""Running a model over many photos, on all cores."""
+
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+from tqdm import tqdm
+
+from cupdisc.core.acquisition import UNSTATED, Acquisition
+from cupdisc.core.errors import PhotoError
+from cupdisc.core.threads import map_in_threads
+from cupdisc.inference.model import Model
+from cupdisc.inference.segmentation import Failure, Outcome
+
+Finished = TypeVar("Finished")
+
+
+def segment_all(
+    model: Model,
+    photos: Mapping[str, Path],
+    finish: Callable[[str, Outcome], Finished],
+    *,
+    acquisition: Acquisition = UNSTATED,
+    progress: bool = True,
+) -> Iterator[Finished]:
+    """Yield `finish(name, outcome)` for each photo, in order, with a progress bar on a terminal.
+
+    `finish` runs in the worker threads. Only a few photos are in hand at any time.
+    """
+
+    def work(name: str) -> Finished:
+        try:
+            outcome: Outcome = model.segment(photos[name], acquisition)
+        except PhotoError as error:
+            outcome = Failure(str(error))
+        return finish(name, outcome)
+
+    finished = map_in_threads(work, photos)
+    yield from tqdm(finished, total=len(photos), unit="photo", disable=None) if progress else finished

@@ -1,0 +1,81 @@
+"""The steps on either side of the network, which the command line and the bundles share."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from cupdisc.analysis.laterality import position_in_field
+from cupdisc.analysis.offsets import apply_offsets
+from cupdisc.analysis.postprocessing import cup_from_logits, outlines_from_logits
+from cupdisc.analysis.uncertainty import UncertaintyBand
+from cupdisc.core.detection import Detection
+from cupdisc.core.geometry import Window
+from cupdisc.core.paths import PathLike
+from cupdisc.inference.locator import Locator
+from cupdisc.inference.runtime import Network, OnnxNetwork
+from cupdisc.inference.segmentation import PhotoContext, Segmentation
+from cupdisc.inference.settings import Settings
+from cupdisc.io.photo import Photo
+
+
+@dataclass(frozen=True)
+class DiscCrop:
+    """The network's input, and where it lies on the photo.
+
+    Attributes:
+        outlined: the disc model's result, where the network outlines only the cup.
+    """
+
+    pixels: np.ndarray
+    window: Window
+    photo_shape: tuple[int, int]
+    context: PhotoContext
+    outlined: Segmentation | None = None
+
+
+@dataclass(frozen=True)
+class DiscModel:
+    """The helper that outlines the disc, on a crop of its own, for a network that outlines only the cup."""
+
+    network: Network
+    settings: Settings
+
+    @classmethod
+    def of_bundle(cls, bundle_root: PathLike) -> "DiscModel | None":
+        settings = Settings.read(bundle_root)
+        if settings.disc_model is None:
+            return None
+        return cls(OnnxNetwork(Path(bundle_root, "models", "disc.onnx")), settings.of_disc_model())
+
+    def __call__(self, photo: Photo, detection: Detection) -> Segmentation:
+        crop = _crop_around(photo, detection, self.settings)
+        return outline_disc(crop, self.network(crop.pixels), self.settings)
+
+
+def crop_disc(
+    photo: Photo, locator: Locator, settings: Settings, disc_model: DiscModel | None = None
+) -> DiscCrop:
+    detection = locator(photo)
+    outlined = disc_model(photo, detection) if disc_model else None
+    return replace(_crop_around(photo, detection, settings), outlined=outlined)
+
+
+def outline_disc(crop: DiscCrop, logits: np.ndarray, settings: Settings) -> Segmentation:
+    def band(channel: np.ndarray) -> UncertaintyBand:
+        return UncertaintyBand.of(channel, settings.threshold, settings.crop_size / settings.crop_scale)
+
+    if crop.outlined:
+        [cup_logits] = logits
+        outlines = cup_from_logits(cup_logits, crop.window, crop.outlined.outlines, settings.threshold)
+        return replace(crop.outlined, outlines=outlines, cup_band=band(cup_logits), settings=settings)
+    logits = apply_offsets(logits, (settings.disc_offset, settings.cup_offset), settings.threshold)
+    outlines = outlines_from_logits(logits, crop.window, crop.photo_shape, settings.threshold)
+    disc_band, cup_band = map(band, logits)
+    return Segmentation(outlines, crop.pixels, crop.window, crop.context, disc_band, cup_band, settings)
+
+
+def _crop_around(photo: Photo, detection: Detection, settings: Settings) -> DiscCrop:
+    window = detection.disc.widened(settings.crop_scale)
+    context = PhotoContext(detection, position_in_field(photo, detection.disc), photo.header)
+    return DiscCrop(photo.crop(window, settings.crop_size), window, photo.shape, context)

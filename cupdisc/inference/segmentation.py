@@ -1,0 +1,157 @@
+"""What becomes of one photo: a `Segmentation`, or a `Failure`."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from cupdisc.analysis.checks import reasons_for_review
+from cupdisc.analysis.drawing import draw_outlines, encode
+from cupdisc.analysis.laterality import Anatomy
+from cupdisc.analysis.measurements import Extent, Measurements, measure
+from cupdisc.analysis.quality import Quality
+from cupdisc.analysis.uncertainty import UncertaintyBand
+from cupdisc.core.acquisition import UNSTATED, Acquisition, Eye
+from cupdisc.core.detection import Detection
+from cupdisc.core.geometry import Window
+from cupdisc.core.outlines import CUP, Outlines
+from cupdisc.inference.settings import Settings
+from cupdisc.io.formats.decoded import Header
+
+_POSSIBLE_DISC_MM = (0.2, 10)
+
+
+@dataclass(frozen=True)
+class PhotoContext:
+    """What is learned from the whole photo. `framing` is the result of `position_in_field`."""
+
+    detection: Detection
+    framing: float
+    header: Header
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Segmentation:
+    """The outlines of one photo, and their measurements. In a notebook it shows as a picture.
+
+    Attributes:
+        crop: the RGB crop in which the disc was outlined.
+        window: where that crop lies on the photo.
+        settings: those of the model, with its calibration.
+    """
+
+    outlines: Outlines
+    crop: np.ndarray
+    window: Window
+    context: PhotoContext
+    disc_band: UncertaintyBand
+    cup_band: UncertaintyBand
+    settings: Settings
+    acquisition: Acquisition = UNSTATED
+
+    @cached_property
+    def measurements(self) -> Measurements:
+        eye = self.acquisition.eye or self.context.header.eye or self._eye_in_picture()
+        return measure(self.outlines, eye=eye, pixel_size=self._pixel_size(), vcdr_margin=self.vcdr_margin)
+
+    @property
+    def vcdr_margin(self) -> float:
+        """Half the width of vCDR's 90% interval."""
+        return self.settings.vcdr_interval.margin(self.cup_band)
+
+    @property
+    def low_confidence(self) -> bool:
+        """Whether the locator may have taken something else for the disc."""
+        return self.context.detection.confidence < self.settings.checks.least_confidence
+
+    @property
+    def vcdr(self) -> float:
+        """The cup's vertical extent over the disc's."""
+        disc, cup = self.extents
+        return cup.height / disc.height
+
+    @property
+    def mask(self) -> np.ndarray:
+        """The upright photo's grid, as bytes: 0 background, 1 rim, 2 cup."""
+        return self.outlines.mask()
+
+    @property
+    def disc(self) -> np.ndarray:
+        """The disc, cup included, as booleans on the photo's grid."""
+        return self.mask > 0
+
+    @property
+    def cup(self) -> np.ndarray:
+        """The cup, as booleans on the photo's grid."""
+        return self.mask == CUP
+
+    @cached_property
+    def reason(self) -> str:
+        """Why a person should look at this photo; empty when nothing is known against it."""
+        reasons = reasons_for_review(
+            self.outlines,
+            crop=self.crop,
+            window=self.window,
+            detection=self.context.detection,
+            quality=self.quality,
+            anatomy=self.anatomy,
+            disc_band=self.disc_band,
+            cup_band=self.cup_band,
+            limits=self.settings.checks,
+        )
+        return "; ".join(reasons)
+
+    @cached_property
+    def quality(self) -> Quality:
+        return Quality.of(self.crop, self._detection_on_crop())
+
+    @cached_property
+    def anatomy(self) -> Anatomy:
+        return Anatomy.of(self.crop, self._detection_on_crop())
+
+    @cached_property
+    def extents(self) -> tuple[Extent, Extent]:
+        """The disc's, and the cup's."""
+        return Extent.both(self.outlines)
+
+    def _detection_on_crop(self) -> Window:
+        corner = (self.window.x - self.window.side / 2, self.window.y - self.window.side / 2)
+        step = self.window.side / len(self.crop)
+        return self.context.detection.disc.on_grid(left=corner[0], top=corner[1], step=step)
+
+    def _eye_in_picture(self) -> Eye | None:
+        if self.low_confidence or self.quality.blurred:
+            return None
+        return self.anatomy.eye(0 if self.context.detection.is_stereo else self.context.framing)
+
+    def _pixel_size(self) -> tuple[float, float] | None:
+        if self.acquisition.pixel_size:
+            return float(self.acquisition.pixel_size), float(self.acquisition.pixel_size)
+        size = self.context.header.pixel_size
+        # Converters also store the size of a screen's or a printer's dots.
+        least, most = _POSSIBLE_DISC_MM
+        return size if size and least < self.extents[0].height * size[1] < most else None
+
+    @property
+    def status(self) -> Literal["ok", "review"]:
+        return "review" if self.reason else "ok"
+
+    def picture(self, size: int = 512) -> np.ndarray:
+        """The disc with both outlines drawn on it, as (size, size, 3) RGB bytes."""
+        return draw_outlines(self.crop, self.window, self.outlines, size)
+
+    def _repr_png_(self) -> bytes:
+        return encode(self.picture(), "PNG")
+
+    def __repr__(self) -> str:
+        return f"Segmentation(status={self.status!r}, vcdr={self.vcdr:.3f})"
+
+
+@dataclass(frozen=True)
+class Failure:
+    reason: str
+    status: ClassVar[str] = "failed"
+
+
+Outcome = Segmentation | Failure

@@ -1,0 +1,1 @@
+"""Finding files, and reading photos, labels and tables."""

@@ -1,0 +1,94 @@
+"""Labelled folders: which mask belongs to which photo."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from cupdisc.core.errors import CupdiscError, PhotoError
+from cupdisc.core.outlines import CUP
+from cupdisc.core.paths import PathLike, as_paths
+from cupdisc.core.threads import map_in_threads
+from cupdisc.io.datastore import DatastoreFolder
+from cupdisc.io.folders import is_studies_folder
+from cupdisc.io.labels import read_label
+from cupdisc.io.labels.layouts import match_masks
+from cupdisc.io.labels.packed import PackedLabel
+from cupdisc.io.photo import Photo
+
+
+@dataclass(frozen=True)
+class Case:
+    """A photo and the files that hold its truth, as `read_label` takes them."""
+
+    name: str
+    photo: Path
+    labels: tuple[Path, ...]
+
+
+def find_cases(labelled: PathLike, *, masks_optional: bool = False) -> list[Case]:
+    """The cases of a folder with `images/` and `masks/`, of MONAI Label studies, or of a public set.
+
+    With `masks_optional`, a folder that has no masks at all gives cases without labels.
+    """
+    [folder] = as_paths(labelled)
+    if not folder.is_dir():
+        raise CupdiscError(f"{folder} does not exist or is not a folder")
+    if is_studies_folder(folder):
+        return _saved_cases(folder, masks_optional)
+    matches = match_masks(folder)
+    if masks_optional and matches.photos and not matches.has_masks:
+        return [Case(name, photo, ()) for name, photo in matches.photos.items()]
+    cases = [Case(name, matches.photos[name], masks) for name, masks in matches.masks.items()]
+    if not matches.photos or not matches.has_masks:
+        raise CupdiscError(f"{folder} must hold images/ and masks/, or a public data set in its own layout")
+    if matches.problems:
+        check_cases(cases, known_problems=matches.problems)
+    return cases
+
+
+def _saved_cases(folder: Path, masks_optional: bool) -> list[Case]:
+    """The photos of a studies folder that have a saved label."""
+    datastore = DatastoreFolder(folder)
+    photos, labels = datastore.photos(), datastore.labels()
+    if not labels and not masks_optional:
+        raise CupdiscError(f"no label has been saved in {folder} yet")
+    cases = [
+        Case(photo.relative_to(folder).as_posix(), photo, (labels[photo_id],) if labels else ())
+        for photo_id, photo in photos.items()
+        if photo_id in labels or not labels
+    ]
+    if orphans := [
+        f"{label} matches no photo, or several" for key, label in labels.items() if key not in photos
+    ]:
+        check_cases(cases, known_problems=orphans)
+    return cases
+
+
+def check_cases(
+    cases: Sequence[Case], *, photos_too: bool = True, cups: bool = False, known_problems: Sequence[str] = ()
+) -> dict[str, PackedLabel]:
+    """Read every photo and mask, and report all that are wrong together. Returns the labels by name.
+
+    Args:
+        photos_too: whether a photo that cannot be read is wrong. Scoring counts it as failed instead.
+        cups: whether a mask without a cup is wrong.
+    """
+
+    labels = {}
+
+    def problem_of(case: Case) -> str:
+        try:
+            label = read_label(case.labels, Photo(case.photo).shape)
+        except PhotoError as error:
+            return f"{case.photo}: {error}" if photos_too else ""
+        except CupdiscError as error:
+            return str(error)
+        labels[case.name] = PackedLabel.of(label)
+        return (
+            f"{case.labels[-1]} has no cup, which this model must learn" if cups and label.max() < CUP else ""
+        )
+
+    problems = [*known_problems, *filter(None, map_in_threads(problem_of, cases))]
+    if problems:
+        raise CupdiscError("these files cannot be used:\n" + "\n".join(problems))
+    return labels

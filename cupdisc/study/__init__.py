@@ -1,0 +1,1 @@
+"""The results folder: its records, masks, table and report."""

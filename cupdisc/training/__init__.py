@@ -1,0 +1,1 @@
+"""Running the bundles' configs: adapting, exporting and upgrading models."""

@@ -1,0 +1,66 @@
+"""Where an adapted model goes. It appears there whole or not at all."""
+
+import shutil
+from pathlib import Path
+
+from cupdisc.core.errors import CupdiscError
+from cupdisc.inference.model_folder import DEFAULT_MODEL, SHIPPED, copy_bundle
+from cupdisc.inference.settings import SETTINGS_FILE, Settings
+from cupdisc.training.adaptation.request import Request
+
+
+class Destination:
+    """
+    Attributes:
+        work: holds the runs until the model is in place. The same request goes on from them.
+        page: shows photos and their names, so it lies beside the model, which people pass on.
+    """
+
+    def __init__(self, output: Path, request: Request, *, overwrite: bool) -> None:
+        self.folder = output.resolve()
+        self.overwrite = overwrite
+        for model in (request.start, SHIPPED):
+            if self.folder.is_relative_to(model.resolve()):
+                raise CupdiscError(
+                    f"{output} would change a shipped model or the one to start from; give another folder"
+                )
+        self._check_free()
+        if any(file.resolve().is_relative_to(self.folder) for file in request.files()):
+            raise CupdiscError(f"{output} holds files that this run reads; give another folder")
+        self.work = self.folder.with_name(f".{self.folder.name}.adapting")
+        self.page = self.folder.with_name(f"{self.folder.name}.adaptation.html")
+        self._mark = self.work / request.fingerprint()
+
+    def open(self) -> bool:
+        """Make `work`. Returns whether it holds an interrupted run of the same request."""
+        if self._mark.is_file():
+            return True
+        if self.work.exists():
+            shutil.rmtree(self.work)
+        self.work.mkdir(parents=True)
+        self._mark.touch()
+        return False
+
+    def assemble(self, weights_from: Path, settings: Settings, card: str) -> Path:
+        """A bundle in `work`: a model folder's networks and terms, with today's configs."""
+        bundle = self.work / "bundle"
+        configs = SHIPPED / DEFAULT_MODEL / "configs"
+        copy_bundle(weights_from, bundle, configs=configs, settings=settings, card=card)
+        return bundle
+
+    def finish(self, bundle: Path) -> None:
+        self._check_free()  # again, since minutes have passed
+        if self.folder.exists():
+            self.folder.rename(self.work / "replaced")
+        bundle.rename(self.folder)
+        shutil.rmtree(self.work)
+
+    def _check_free(self) -> None:
+        if not self.folder.exists() or not any(self.folder.iterdir()):
+            return
+        if not (self.folder / SETTINGS_FILE).is_file():
+            raise CupdiscError(f"{self.folder} is not empty, and is no model; give another folder")
+        if not self.overwrite:
+            raise CupdiscError(
+                f"{self.folder} holds a model; give another folder, or replace it with --overwrite"
+            )

@@ -1,0 +1,77 @@
+"""Ask why BEAL gains what it does, by changing one thing at a time after the first seed's warm-up.
+
+It scores the targets' train and val photos, and no choice behind the tables rests on it.
+Run it again after an interruption, and it goes on from the last epoch.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+import numpy as np
+from PIL import Image
+
+from cupdisc.core.outlines import CUP
+from cupdisc.inference.model import Model
+from cupdisc.inference.segmentation import Outcome, Segmentation
+from cupdisc.io.cases import Case
+from cupdisc.training.adaptation.cross_validation import Candidate, dice_scores
+from scripts.experiments.beal_runs import Experiment, discriminator_losses, research_targets, tables_option
+from scripts.experiments.beal_table import TARGETS
+from scripts.experiments.records import markdown
+from scripts.research_data import data_option
+
+# These run on REFUGE's Canon photos. Its graders are the source's, which gives BEAL its best chance.
+VARIANTS: dict[str, tuple[str, dict[str, object]]] = {
+    "beal_unopposed": ("λ = 0", {"adversarial_weight": 0}),
+    "beal_joint": (
+        "one pass for both cameras, with their batch statistics",
+        {"train::trainer::frozen_statistics": False},
+    ),
+}
+
+
+@click.command(help=__doc__)
+@data_option
+@tables_option
+def main(data: Path, tables: Path) -> None:
+    experiment = Experiment(data.resolve(), tables.resolve())
+    drishti, canon = research_targets(experiment.data)
+    baseline = experiment.on_source("baseline", 0)
+    rows = []
+    for target in (drishti, canon):
+        models = {"baseline": baseline, "BEAL": experiment.adapted("beal", target, 0)}
+        for name, (title, overrides) in VARIANTS.items() if target == canon else ():
+            models[f"BEAL, {title}"] = experiment.adapted(name, target, 0, **overrides)
+        for title, folder in models.items():
+            scores = Candidate.of(folder).measure(target.cases("train", "val"), _scores)
+            losses = " and ".join(f"{loss:.2f}" for loss in discriminator_losses(folder).values())
+            rows.append([f"{TARGETS[target.name]}: {title}", *_cells(scores), losses])
+    half = _against_half_the_graders(Model(baseline), drishti.cases("train", "val"))
+    rows.insert(1, ["The same, against what two of the four graders outline", *_cells(half), ""])
+    header = ["", "Cup Dice", "Disc Dice", "Cup area", "Disc area", "Discriminators' losses"]
+    click.echo(markdown(header, rows))
+
+
+def _scores(outcome: Outcome, label: np.ndarray) -> list[float]:
+    """Cup and disc Dice, and then each one's area over the truth's."""
+    mask = outcome.mask if isinstance(outcome, Segmentation) else np.zeros_like(label)
+    areas = [float(np.sum(mask >= part) / np.sum(label >= part)) for part in (CUP, 1)]
+    return [*reversed(dice_scores(outcome, label)), *areas]
+
+
+def _against_half_the_graders(model: Model, cases: Sequence[Case]) -> np.ndarray:
+    def label(case: Case) -> np.ndarray:
+        disc, cup = (np.asarray(Image.open(file).convert("L")) >= 127 for file in case.labels)
+        return disc.astype(np.uint8) + (cup & disc)
+
+    return np.array([_scores(model.segment(case.photo), label(case)) for case in cases])
+
+
+def _cells(scores: np.ndarray) -> list[str]:
+    dice, areas = scores[:, :2].mean(axis=0), np.median(scores[:, 2:], axis=0)
+    return [*(f"{each:.3f}" for each in dice), *(f"{each - 1:+.0%}" for each in areas)]
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,122 @@
+import gzip
+
+import forms
+import nrrd
+import numpy as np
+import pytest
+from generated import eye_mask, save, write
+from PIL import Image
+
+from cupdisc.core.errors import CupdiscError
+from cupdisc.io.labels import read_label
+
+MASK = eye_mask()
+
+
+@pytest.mark.parametrize("values", [(0, 1, 2), (255, 128, 0), (0, 128, 255), (0, 2, 1), (0, 255, 127)])
+def test_each_encoding_gives_the_same_label(tmp_path, values):
+    file = save(np.array(values, np.uint8)[MASK], tmp_path / "mask.png")
+    assert np.array_equal(read_label([file], MASK.shape), MASK)
+
+
+@pytest.mark.parametrize("values", [(0, 1, 1), (0, 255, 255), (255, 0, 0), (255, 128, 128)])
+def test_two_values_outline_the_disc_alone(tmp_path, values):
+    file = save(np.array(values, np.uint8)[MASK], tmp_path / "mask.png")
+    assert np.array_equal(read_label([file], MASK.shape), MASK > 0)
+
+
+def test_a_grey_palette_is_read_by_its_greys_whatever_their_order(tmp_path):
+    image = Image.fromarray(np.array([0, 2, 1], np.uint8)[MASK])
+    image.putpalette(np.repeat([255, 0, 128], 3).tolist())
+    image.save(tmp_path / "mask.png")
+    assert np.array_equal(read_label([tmp_path / "mask.png"], MASK.shape), MASK)
+
+
+def test_soft_maps_count_only_where_all_graders_agree(tmp_path):
+    files = [
+        save(np.where(part <= MASK, 255, 191).astype(np.uint8), tmp_path / f"{part}segSoftmap.png")
+        for part in (1, 2)
+    ]
+    assert np.array_equal(read_label(files, MASK.shape), MASK)
+
+
+@pytest.mark.parametrize(
+    "colours",
+    [
+        [(0, 0, 0), (255, 0, 0), (0, 255, 0)],
+        [(0, 0, 0), (0, 0, 255), (255, 0, 255)],
+        [(0, 0, 0), (255, 0, 0), (0, 130, 0)],  # equally bright
+        [(255, 255, 255), (128, 128, 128), (0, 0, 0)],
+        [(0, 0, 0), (1, 1, 1), (2, 2, 2)],
+        [(0, 0, 0, 0), (0, 0, 0, 128), (0, 0, 0, 255)],
+        [(9, 9, 9, 0), (0, 255, 0, 90), (0, 0, 255, 90)],
+    ],
+)
+def test_colour_masks_give_the_same_label(tmp_path, colours):
+    file = save(np.array(colours, np.uint8)[MASK], tmp_path / "mask.png")
+    assert np.array_equal(read_label([file], MASK.shape), MASK)
+
+
+def test_a_cup_that_reaches_the_discs_edge_is_still_the_cup(tmp_path):
+    mask = eye_mask(cup=(0.1, 0.1))
+    mask[(mask > 0) & (eye_mask(centre=(250, 138), disc=(25, 35)) > 0)] = 2
+    assert np.array_equal(read_label([save(np.uint8([0, 200, 90])[mask], tmp_path / "mask.png")], None), mask)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "outside", "inside"), [(".png", 0, 1), (".png", 0, 255), (".bmp", 255, 0), (".jpg", 0, 255)]
+)
+def test_a_disc_and_a_cup_may_have_a_file_each(tmp_path, suffix, outside, inside):
+    parts = (np.where(part <= MASK, inside, outside).astype(np.uint8) for part in (1, 2))
+    files = [save(part, tmp_path / f"{index}{suffix}") for index, part in enumerate(parts)]
+    assert np.array_equal(read_label(files, MASK.shape), MASK)
+    with pytest.raises(CupdiscError, match=f"0{suffix} has a cup that does not lie inside"):
+        read_label(files[::-1], MASK.shape)
+
+
+def test_a_discs_file_may_hold_only_the_rim(tmp_path):
+    files = [save(part == MASK, tmp_path / f"{part}.png") for part in (1, 2)]
+    assert np.array_equal(read_label(files, MASK.shape), MASK)
+
+
+@pytest.mark.parametrize("volume", [MASK.T, MASK.T[..., None].astype(np.int16), MASK.T[..., None] / 1])
+def test_volumes_from_3d_slicer_give_the_same_label(tmp_path, volume):
+    nrrd.write(str(tmp_path / "mask.nrrd"), volume)
+    for file in (tmp_path / "mask.nrrd", write(tmp_path / "mask.nii.gz", gzip.compress(forms.nifti(volume)))):
+        assert np.array_equal(read_label([file], MASK.shape), MASK)
+
+
+def test_slicers_segments_may_overlap_and_be_cut_to_their_box(tmp_path):
+    layers = np.stack([MASK == 2, MASK > 0]).transpose(0, 2, 1)[:, 210:290, 70:170, None].astype(np.uint8)
+    header = {
+        "kinds": ["list", "domain", "domain", "domain"],
+        "space": "left-posterior-superior",
+        "space directions": np.vstack([np.full(3, np.nan), np.eye(3)]),
+        "Segmentation_ReferenceImageExtentOffset": "210 70 0",
+        "Segment0_Name": "cup",
+        "Segment1_Name": "disc",
+    }
+    nrrd.write(str(tmp_path / "eye.seg.nrrd"), layers, header)
+    assert np.array_equal(read_label([tmp_path / "eye.seg.nrrd"], MASK.shape), MASK)
+
+
+def test_a_lone_cup_from_slicer_is_not_taken_for_a_disc(tmp_path):
+    nrrd.write(str(tmp_path / "eye.seg.nrrd"), MASK.T // 2, {"Segment0_Name": "Optic cup"})
+    with pytest.raises(CupdiscError, match=r"eye\.seg\.nrrd: its only segment is the cup"):
+        read_label([tmp_path / "eye.seg.nrrd"], MASK.shape)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "cause"),
+    [
+        ("turned.png", MASK.T, "is 300x400 pixels, but its photo is 400x300"),
+        ("halves.png", (MASK > 0) * np.repeat([70, 200], [250, 150]).astype(np.uint8), "is ambiguous"),
+        ("lesions.png", (MASK | MASK[:, ::-1]).clip(0, 1), "marks several separate regions"),
+        ("atrophy.png", MASK + eye_mask(disc=(50, 60)).clip(0, 1), "holds 4 different values"),
+        ("blank.png", MASK * 0, "is blank"),
+        ("lossy.jpg", MASK * 127, "holds .* lossless"),
+    ],
+)
+def test_a_bad_mask_is_an_error_that_names_the_file(tmp_path, name, values, cause):
+    with pytest.raises(CupdiscError, match=f"{name} {cause}"):
+        read_label([save(values, tmp_path / name)], MASK.shape)

@@ -66,10 +66,10 @@ class RandDecoyd(RandomizableTransform):
         scene = cv2.remap(scene, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
         scene = cv2.GaussianBlur(scene, (0, 0), np.exp(self.R.uniform(-1, 2)))
         textures = {3: 0.45, 8: 0.25, 24: 0.15, size // 2: 0.1}
-        light = sum(
+        texture = sum(
             most * self.R.rand() ** 2 * _smooth_noise(self.R, size, n) for n, most in textures.items()
         )
-        light = np.exp(light - 2 * self.R.rand() ** 3)
+        light = np.asarray(np.exp(texture - 2 * self.R.rand() ** 3))
         return cv2.multiply(scene, cv2.merge([light] * 3), dtype=cv2.CV_8U)
 
     def _colour(self, warm: bool) -> list[int]:

@@ -7,6 +7,7 @@ from released import unpack
 
 import cupdisc
 
+pytest.register_assert_rewrite("pages")
 settings.register_profile("repeatable", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("repeatable")
 

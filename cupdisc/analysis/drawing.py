@@ -1,6 +1,7 @@
 """Drawing outlines on a disc's crop."""
 
 import io
+from typing import Any
 
 import cv2
 import numpy as np
@@ -25,9 +26,9 @@ def draw_outlines(crop: np.ndarray, window: Window, outlines: Outlines, size: in
     return picture
 
 
-def encode(picture: np.ndarray, image_format: str) -> bytes:
+def encode(picture: np.ndarray, image_format: str, **options: Any) -> bytes:
     buffer = io.BytesIO()
-    Image.fromarray(picture).save(buffer, image_format, quality=85)
+    Image.fromarray(picture).save(buffer, image_format, **{"quality": 85, **options})
     return buffer.getvalue()
 
 
@@ -35,3 +36,14 @@ def _smoothed(ring: np.ndarray) -> np.ndarray:
     """A closed contour without the stairs of its pixels."""
     neighbours = np.arange(len(ring)) + np.arange(-2, 3)[:, np.newaxis]
     return ring.take(neighbours, axis=0, mode="wrap").mean(axis=0)
+
+
+def polygons(outlines: Outlines) -> list[str]:
+    """The disc and the cup as the points of SVG polygons on the photo, with few corners."""
+    tolerance = max(len(outlines.disc) / 500, 0.4)
+
+    def points(ring: np.ndarray) -> str:
+        corners = cv2.approxPolyDP(_smoothed(ring).astype(np.float32), tolerance, closed=True)
+        return " ".join(f"{value:.1f}" for value in corners.ravel().tolist())
+
+    return [points(ring) if len(ring) else "" for ring in outlines.contours]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from cupdisc.core.errors import PhotoError
+from cupdisc.core.errors import NoDiscError
 from cupdisc.core.geometry import Window, uncrop
 from cupdisc.core.outlines import Outlines, largest_component
 
@@ -31,7 +31,7 @@ def outlines_from_logits(
         if disc.any():
             without_cup = Outlines(disc, np.zeros_like(disc), rows.start, columns.start, photo_shape)
             return cup_from_logits(cup_logits, window, without_cup, threshold)
-    raise PhotoError("no optic disc could be outlined")
+    raise NoDiscError("no optic disc could be outlined")
 
 
 def cup_from_logits(logits: np.ndarray, window: Window, outlines: Outlines, threshold: float) -> Outlines:

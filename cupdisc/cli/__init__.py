@@ -15,6 +15,8 @@ from cupdisc.core.errors import CupdiscError
 _MODULES = {
     "demo": "segment",
     "segment": "segment",
+    "review": "review",
+    "remove": "remove",
     "evaluate": "evaluate",
     "adapt": "adapt",
     "label": "label",

@@ -41,7 +41,11 @@ from cupdisc.training.adaptation.request import read_request
 @click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True, help="Repeats a run."
 )
-@click.option("--overwrite", is_flag=True, help="Replace a model in MODEL_DIR, once the new one is whole.")
+@click.option(
+    "--overwrite",
+    is_flag=True,
+    help="Replace a model in MODEL_DIR, once the new one is whole. Other files stay.",
+)
 @model_option
 def adapt(photos: Path, output: Path, overwrite: bool, **options: Any) -> None:
     """Adapt a model to your camera's photos, and with --labelled to your way of drawing.

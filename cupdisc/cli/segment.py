@@ -1,20 +1,23 @@
 """`cupdisc segment` and `cupdisc demo`."""
 
+import os
+import shlex
 import sys
-from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import click
-from PIL import Image
 
+from cupdisc.analysis.drawing import encode
 from cupdisc.cli.options import FOLDER, device_option, load_on_device, model_option
 from cupdisc.core.acquisition import EYES, UNSTATED, Acquisition
+from cupdisc.core.atomic import atomic_write
 from cupdisc.inference.model import Model, load_model
 from cupdisc.io.discovery import find_photos
-from cupdisc.io.folders import REPORT
-from cupdisc.study.results import status_summary
+from cupdisc.io.folders import RECORDS, REPORT
+from cupdisc.study.opening import open_results
+from cupdisc.study.row import status_summary
 from cupdisc.study.segmenting import segment_to_folder
 
 _MOST_FAILURES_SHOWN = 10
@@ -41,8 +44,8 @@ _MOST_FAILURES_SHOWN = 10
 def segment(paths: tuple[Path, ...], output: Path, model: str, device: str, **acquisition: Any) -> None:
     """Outline and measure photos, or all photos in folders and their subfolders.
 
-    Whole photos, narrow fields and tight crops of the disc can be mixed. The same command again
-    does only the photos that are unfinished, new or changed.
+    Whole photos, narrow fields and tight crops of the disc can be mixed. A later run adds to the folder,
+    does only the photos that are unfinished, new or changed, and never replaces a person's work.
     """
     _segment(find_photos(paths), output, load_on_device(model, device), Acquisition(**acquisition))
 
@@ -54,37 +57,41 @@ def segment(paths: tuple[Path, ...], output: Path, model: str, device: str, **ac
 @model_option
 def demo(output: Path, model: str) -> None:
     """Outline and measure scikit-image's sample photo of a retina."""
-    from tempfile import TemporaryDirectory
-
     from skimage.data import retina
 
-    with TemporaryDirectory() as folder:
-        photo = Path(folder, "retina.png")
-        Image.fromarray(retina()).save(photo, compress_level=1)
-        _segment({photo.name: photo}, output, load_model(model))
+    loaded, photo = load_model(model), open_results(output, create=True).folder / RECORDS / "retina.png"
+    atomic_write(photo, encode(retina(), "PNG", compress_level=1))  # it stays, for `cupdisc review`
+    _segment({photo.name: photo}, output, loaded)
 
 
 def _segment(
     photos: Mapping[str, Path], output: Path, model: Model, acquisition: Acquisition = UNSTATED
 ) -> None:
     try:
-        results = segment_to_folder(model, photos, output, acquisition)
+        batch = segment_to_folder(model, photos, output, acquisition)
     except KeyboardInterrupt:
         click.echo(
             "Interrupted. Finished photos are kept, and the same command goes on from there.", err=True
         )
         sys.exit(130)
-    statuses: Counter[str] = Counter()
-    for entry in results.entries():
-        row = entry["row"]
-        statuses[row["status"]] += 1
-        if row["status"] == "failed" and statuses["failed"] <= _MOST_FAILURES_SHOWN:
-            click.echo(f"{click.format_filename(row['file'])}: {row['reason']}", err=True)
-    if kept := len(photos) - len(results.pending):
+    rows = [row.values() for row in batch.rows()]
+    failed = [row for row in rows if row["status"] == "failed" and "verdict" not in row]
+    for row in failed[:_MOST_FAILURES_SHOWN]:
+        click.echo(f"{row['file']}: {row['reason']}", err=True)
+    if kept := len(photos) - len(batch.pending):
         click.echo(f"Unchanged since an earlier run, and kept: {kept} of {len(photos)}")
-    click.echo(status_summary(statuses.elements()))
-    if len(photos) == 1 and not statuses["failed"]:
-        interval = f"90% interval {row['vcdr_low']:.2f} to {row['vcdr_high']:.2f}"
-        click.echo(f"vCDR {row['vcdr']:.2f} ({interval}){row['reason'] and ', but '}{row['reason']}")
+    click.echo(status_summary(row["status"] for row in rows))
+    if others := len(batch.results.named) - len(rows):
+        click.echo(f"Also in the table, from earlier runs: {others}")
+    if len(rows) == 1 and "vcdr" in (row := rows[0]):
+        interval = (
+            f" (90% interval {row['vcdr_low']:.2f} to {row['vcdr_high']:.2f})" if "vcdr_low" in row else ""
+        )
+        click.echo(
+            f"vCDR {row['vcdr']:.2f}{interval}" + (f", but {row['reason']}" if "reason" in row else "")
+        )
     click.echo(f"Report: {click.format_filename(output / REPORT)}")
-    sys.exit(1 if statuses["failed"] else 0)
+    name = click.format_filename(output)
+    quoted = f'"{name}"' if os.name == "nt" else shlex.quote(name)
+    click.echo(f"Next, check and correct the outlines: cupdisc review {quoted}")
+    sys.exit(1 if failed else 0)

@@ -31,5 +31,10 @@ class Acquisition:
                 f"the pixel size must be in millimetres on the retina, such as 0.005, not {size!r}"
             )
 
+    @property
+    def pixel_sides(self) -> tuple[float, float] | None:
+        """A pixel's width and height."""
+        return (float(self.pixel_size), float(self.pixel_size)) if self.pixel_size else None
+
 
 UNSTATED = Acquisition()

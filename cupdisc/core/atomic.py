@@ -34,16 +34,3 @@ def atomic_write(file: Path, content: bytes | Iterable[bytes], *, durable: bool 
     """The file keeps its old content until all of the new is written."""
     with atomic_path(file, durable=durable) as partial, partial.open("wb") as stream:
         stream.writelines([content] if isinstance(content, bytes) else content)
-
-
-def atomic_append(file: Path, line: bytes) -> int:
-    """Add all of a line, or none of it. Returns where it starts."""
-    start = file.stat().st_size
-    try:
-        with file.open("ab") as stream:
-            stream.write(line)
-    except OSError:
-        with file.open("r+b") as stream:
-            stream.truncate(start)
-        raise
-    return start

@@ -1,15 +1,46 @@
-"""Noticing that files or options have changed."""
+"""Noticing that files or options have changed, and recognising a file by its content."""
 
-import hashlib
+import os
 from collections.abc import Iterable
 from pathlib import Path
+
+import xxhash
+
+from cupdisc.core.paths import PathLike
+
+_BLOCK = 2**20
+
+
+def version_of(file: PathLike) -> str:
+    """Changes whenever a file may have. Empty where there is no file."""
+    try:
+        status = os.stat(file)  # noqa: PTH116  # a Path takes longer to make than this does
+    except OSError:
+        return ""
+    return f"{status.st_size}-{status.st_mtime_ns:x}-{status.st_ctime_ns:x}"
+
+
+def content_of(file: Path) -> str:
+    """The same for all copies of a file, and for no other. Empty where it cannot be read."""
+    hashed, size = xxhash.xxh3_128(), 0
+    try:
+        with file.open("rb") as stream:
+            while block := stream.read(_BLOCK):
+                hashed.update(block)
+                size += len(block)
+    except OSError:
+        return ""
+    return f"{size}-{hashed.hexdigest()}"
+
+
+def size_in(version_or_content: str) -> str:
+    return version_or_content.partition("-")[0]
+
+
+def digest(content: bytes) -> str:
+    return xxhash.xxh3_64_hexdigest(content)
 
 
 def fingerprint(files: Iterable[Path], *values: object) -> str:
     """Changes when a file is changed, replaced or moved, or a value is another."""
-
-    def version(file: Path) -> tuple[Path, int, int, int] | None:
-        status = file.stat() if file.exists() else None
-        return status and (file, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-
-    return hashlib.sha256(ascii([*map(version, files), *values]).encode()).hexdigest()[:24]
+    return digest(ascii([*((file, version_of(file)) for file in files), *values]).encode())

@@ -46,14 +46,14 @@ class Outlines:
     def contours(self) -> list[np.ndarray]:
         """The centres of the disc's border pixels and of the cup's, as (x, y) on the photo."""
         corner = (self.left + 0.5, self.top + 0.5)
-        return [_largest_contour(part).reshape(-1, 2) + corner for part in (self.disc, self.cup)]
+        return [largest_contour(part).reshape(-1, 2) + corner for part in (self.disc, self.cup)]
 
     def touches_edge(self) -> bool:
         points, _ = self.contours
         return bool((points < 1).any() or (points > np.array(self.photo_shape[::-1]) - 1).any())
 
 
-def _largest_contour(region: np.ndarray) -> np.ndarray:
+def largest_contour(region: np.ndarray) -> np.ndarray:
     contours, _ = cv2.findContours(region.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     return max(contours, key=cv2.contourArea, default=np.empty((0, 1, 2), np.int32))
 
@@ -61,6 +61,6 @@ def _largest_contour(region: np.ndarray) -> np.ndarray:
 def largest_component(region: np.ndarray) -> np.ndarray:
     """The largest piece of a region, with its holes filled."""
     piece = np.zeros(region.shape, np.uint8)
-    if len(contour := _largest_contour(region)):
+    if len(contour := largest_contour(region)):
         cv2.drawContours(piece, [contour], 0, (1,), cv2.FILLED)
     return piece.view(bool)

@@ -50,3 +50,8 @@ def common_folder(folders: Sequence[PurePath]) -> PurePath | None:
 def name_from(root: PurePath | None, path: PurePath) -> str:
     """A path as a name that can be put below any folder. Without a root, it starts with its drive."""
     return path.relative_to(root).as_posix() if root else path.as_posix().replace(":", "").lstrip("/")
+
+
+def printable(name: str) -> str:
+    """A file's name as text, though its bytes may be in an encoding other than the system's."""
+    return name.encode(errors="backslashreplace").decode()

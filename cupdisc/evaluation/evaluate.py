@@ -1,23 +1,30 @@
 """Scoring a model on labelled photos."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from cupdisc.core.acquisition import UNSTATED
+import numpy as np
+
+from cupdisc.analysis.drawing import polygons
+from cupdisc.core.atomic import atomic_write
+from cupdisc.core.errors import CupdiscError
 from cupdisc.core.outlines import Outlines
 from cupdisc.evaluation.roc import Roc
-from cupdisc.evaluation.scores import label_for, score
+from cupdisc.evaluation.scores import Scores, label_for, score
 from cupdisc.evaluation.summary import Evaluation
 from cupdisc.inference.batch import segment_all
 from cupdisc.inference.model import Model
 from cupdisc.inference.segmentation import Outcome, Segmentation
 from cupdisc.io.cases import Case, check_cases
-from cupdisc.study.report import json_value, svg_outlines, write_report
-from cupdisc.study.results import ResultFolder
-from cupdisc.study.segmenting import fill_folder
+from cupdisc.io.folders import EVALUATION, MASKS
+from cupdisc.io.tables import rounded
+from cupdisc.study.batch import Batch
+from cupdisc.study.results import explaining_a_full_disk
+from cupdisc.study.segmenting import fill_batch
 
-_TEMPLATE = Path(__file__).parent / "templates" / "evaluation.html"
+_ON_CARDS = ("disc_dice", "cup_dice", "vcdr_error", "true_vcdr")
 
 
 def evaluate_cases(
@@ -32,21 +39,20 @@ def evaluate_cases(
     """
     photos = {case.name: case.photo for case in cases}
     labels = {case.name: case.labels for case in cases if case.labels}
+    if output:
+        refuse_to_replace_truth(output, (file for files in labels.values() for file in files))
     checked = check_cases([case for case in cases if case.labels], photos_too=False)
     scores, vcdr = {}, {}
 
     def observe(name: str, outcome: Outcome) -> dict[str, Any]:
-        found = outcome if isinstance(outcome, Segmentation) else None
-        if found:
-            vcdr[name] = found.vcdr
+        extras: dict[str, Any] = {"glaucoma": diagnoses[name]} if diagnoses and name in diagnoses else {}
+        if isinstance(outcome, Segmentation):
+            vcdr[name] = outcome.vcdr
         if name not in labels:
-            return {}
+            return extras
         label = checked[name].unpacked() if name in checked else label_for(outcome, labels[name])
-        its = scores[name] = score(outcome, label)
-        numbers = {
-            key: json_value(getattr(its, key)) for key in ("disc_dice", "cup_dice", "vcdr_error", "true_vcdr")
-        }
-        return numbers | ({"truth": svg_outlines(found, Outlines.of_mask(label))} if found and output else {})
+        scores[name] = score(outcome, label)
+        return extras | card_scores(scores[name], label) if output else {}
 
     def evaluation() -> Evaluation:
         roc = Roc.of({name: vcdr.get(name, 0) for name in photos}, diagnoses) if diagnoses else None
@@ -56,12 +62,39 @@ def evaluate_cases(
         list(segment_all(model, photos, observe))
         return evaluation()
 
-    from cupdisc.evaluation.plots import evaluation_plots
-
-    results = ResultFolder(output, photos)
-    with results.writing():
-        fill_folder(results, model, UNSTATED, observe)
+    batch = Batch(output, photos, model=model.name, model_folder=model.folder, run=None)
+    with batch.finishing():
+        fill_batch(batch, model, observe)
         result = evaluation()
-        result.write(output)
-        write_report(results, _TEMPLATE, evaluation=result, plots=evaluation_plots(result))
+        write_evaluation(result, batch)
     return result
+
+
+def refuse_to_replace_truth(output: Path, truth: Iterable[Path]) -> None:
+    masks = (output / MASKS).resolve()
+    if any(file.resolve().is_relative_to(masks) for file in truth):
+        raise CupdiscError(
+            f"{output / MASKS} holds the truth, which would be replaced; choose another output folder"
+        )
+
+
+def card_scores(scores: Scores, label: np.ndarray) -> dict[str, Any]:
+    """What a photo's card in the report shows of its truth."""
+    numbers = {name: rounded(getattr(scores, name)) for name in _ON_CARDS}
+    lower = rounded(np.fmin(scores.disc_dice, scores.cup_dice))
+    return numbers | {"lower_dice": lower, "truth": polygons(Outlines.of_mask(label))}
+
+
+def write_evaluation(evaluation: Evaluation, batch: Batch) -> None:
+    """The scores' files, and the summary at the head of the report."""
+    from cupdisc.evaluation.plots import evaluation_plots  # Matplotlib is slow to import
+
+    folder = batch.results.folder
+    summary = {
+        "text": str(evaluation),
+        "plots": evaluation_plots(evaluation),
+        "scored": bool(evaluation.scores),
+    }
+    with explaining_a_full_disk(folder):
+        evaluation.write(folder)
+        atomic_write(folder / EVALUATION, json.dumps(summary).encode())

@@ -59,7 +59,7 @@ def _bland_altman(axes: Axes, evaluation: Evaluation) -> None:
     for level, style in zip(limits_of_agreement(found - true), ("--", "-", "--"), strict=True):
         axes.axhline(level, color="0.3", linestyle=style, linewidth=1)
         axes.text(1.01, level, f"{level:+.3f}", transform=axes.get_yaxis_transform(), va="center", fontsize=9)
-    axes.set(xlabel="Mean of model and truth", ylabel="Model minus truth", xlim=(0, 1))
+    axes.set(xlabel="vCDR, mean of model and truth", ylabel="vCDR, model minus truth", xlim=(0, 1))
 
 
 def _roc(axes: Axes, evaluation: Evaluation) -> None:

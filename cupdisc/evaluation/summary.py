@@ -12,6 +12,7 @@ from cupdisc.core.atomic import atomic_write
 from cupdisc.evaluation.bootstrap import bootstrap_interval
 from cupdisc.evaluation.roc import Roc
 from cupdisc.evaluation.scores import Scores
+from cupdisc.io.folders import SCORES
 from cupdisc.io.tables import write_table
 
 FOUND_DICE = 0.5
@@ -85,7 +86,7 @@ class Evaluation:
     def write(self, folder: Path) -> None:
         """Write each photo's scores to `scores.csv`, and the means to `scores.json`."""
         rows = ({"file": name, **asdict(score)} for name, score in self.scores.items())
-        write_table(folder / "scores.csv", ["file", *(field.name for field in fields(Scores))], rows)
+        write_table(folder / SCORES, ["file", *(field.name for field in fields(Scores))], rows)
         counts = {"photos": len(self.scores), "failed": self.failed, "found": self.found}
         summary: dict[str, object] = counts | {
             name: asdict(estimate) for name, estimate in self.estimates.items()

@@ -32,7 +32,7 @@ def segment_all(
         try:
             outcome: Outcome = model.segment(photos[name], acquisition)
         except PhotoError as error:
-            outcome = Failure(str(error))
+            outcome = Failure.of(error)
         return finish(name, outcome)
 
     finished = map_in_threads(work, photos)

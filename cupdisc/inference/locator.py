@@ -9,7 +9,7 @@ import numpy as np
 
 from cupdisc.analysis.quality import has_fundus_colours, is_grey, why_no_disc
 from cupdisc.core.detection import Detection
-from cupdisc.core.errors import PhotoError
+from cupdisc.core.errors import NoDiscError
 from cupdisc.core.geometry import Window, ellipse_window
 from cupdisc.core.paths import PathLike
 from cupdisc.inference.runtime import Network, OnnxNetwork
@@ -21,6 +21,7 @@ _MOST_CANDIDATES = 3
 _MOST_CLOSE_UPS = 3
 _CHECK_ANGLES = (math.pi / 2, math.pi, -math.pi / 2)
 _STEREO_CORRELATION = 0.7
+_DISC_SHARES = (1 / 8, 1 / 24, 1 / 14, 1 / 5, 1 / 2)  # of a picture's width, the commonest first
 _LEAST_DIAMETER = 12  # pixels of the photo
 
 
@@ -63,8 +64,19 @@ class Locator:
             or best.confidence < self.settings.locator_threshold
             or not (self.is_confident(best) or is_grey(photo.pixels) or has_fundus_colours(photo))
         ):
-            raise PhotoError(why_no_disc(photo))
+            raise NoDiscError(why_no_disc(photo))
         return best
+
+    def near(self, photo: Photo, x: float, y: float) -> Detection:
+        """The disc that a person has pointed at. Where the network sees none, one of the usual size."""
+        sides = max(photo.shape) * np.array(_DISC_SHARES)
+        seen = (self._refine(photo, Detection(Window(x, y, float(side)), 0)) for side in sides)
+        around = [
+            each.disc
+            for each in sorted(filter(None, seen), key=lambda each: -each.confidence)
+            if math.dist((x, y), (each.disc.x, each.disc.y)) < each.disc.side / 2
+        ]
+        return Detection(around[0] if around else Window(x, y, float(sides[0])), 1.0)
 
     def is_confident(self, detection: Detection) -> bool:
         return detection.confidence >= self.settings.checks.least_confidence

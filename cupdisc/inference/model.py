@@ -1,13 +1,15 @@
 """A model folder, run through its ONNX exports."""
 
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from cupdisc.core.acquisition import UNSTATED, Acquisition, Eye
+from cupdisc.core.detection import Detection
+from cupdisc.core.geometry import Window
 from cupdisc.core.paths import PathLike
 from cupdisc.inference.locator import Locator
-from cupdisc.inference.model_folder import DEFAULT_MODEL, find_model
+from cupdisc.inference.model_folder import DEFAULT_MODEL, find_model, model_name
 from cupdisc.inference.pipeline import DiscModel, crop_disc, outline_disc
 from cupdisc.inference.runtime import Network, OnnxNetwork
 from cupdisc.inference.segmentation import Segmentation
@@ -19,15 +21,31 @@ class Model:
     """Threads may share one. `settings` take the place of the folder's own."""
 
     def __init__(self, folder: Path, settings: Settings | None = None) -> None:
+        self.folder = folder
         self.files = sorted(folder.glob("models/*.onnx"))
         self.settings = settings or Settings.read(folder)
         self.locator = Locator.of_bundle(folder)
         self.disc_model = DiscModel.of_bundle(folder)
         self.network: Network = OnnxNetwork(folder / "models" / "model.onnx")
 
-    def segment(self, photo: PhotoSource, acquisition: Acquisition = UNSTATED) -> Segmentation:
-        crop = crop_disc(Photo(photo), self.locator, self.settings, self.disc_model)
-        return replace(outline_disc(crop, self.network(crop.pixels), self.settings), acquisition=acquisition)
+    @cached_property
+    def name(self) -> str:
+        return model_name(self.folder, self.settings)
+
+    def segment(self, source: PhotoSource, acquisition: Acquisition = UNSTATED) -> Segmentation:
+        photo = Photo(source)
+        return replace(self._outline(photo, self.locator(photo)), acquisition=acquisition)
+
+    def segment_at(self, photo: Photo, x: float, y: float) -> Segmentation:
+        """Outline the disc that a person has pointed at."""
+        first = self._outline(photo, self.locator.near(photo, x, y))
+        # The crop may have been a guess, so the outline places a better one.
+        disc, _ = first.extents
+        return self._outline(photo, Detection(Window(disc.x, disc.y, max(disc.width, disc.height)), 1.0))
+
+    def _outline(self, photo: Photo, detection: Detection) -> Segmentation:
+        crop = crop_disc(photo, detection, self.settings, self.disc_model)
+        return outline_disc(crop, self.network(crop.pixels), self.settings)
 
 
 def load_model(name_or_dir: PathLike) -> Model:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cupdisc.core.errors import CupdiscError
-from cupdisc.core.paths import PathLike
+from cupdisc.core.fingerprint import content_of, fingerprint
+from cupdisc.core.paths import PathLike, printable
 from cupdisc.inference.settings import Settings
 
 DEFAULT_MODEL, CUP_MODEL = "beal_odoc_uda", "svae_cup_seg"
@@ -47,3 +48,9 @@ def copy_bundle(
     for file in ("LICENSE", "docs/data_license.txt"):
         shutil.copyfile(source / file, folder / file)
     settings.write(folder)
+
+
+def model_name(folder: Path, settings: Settings) -> str:
+    """The folder's name, and a digest that tells apart the models that have had that name."""
+    contents = [content_of(file) for file in sorted(folder.glob("models/*.onnx"))]
+    return f"{printable(folder.resolve().name)} {fingerprint([], contents, settings)[:8]}"

@@ -12,7 +12,6 @@ from cupdisc.analysis.uncertainty import UncertaintyBand
 from cupdisc.core.detection import Detection
 from cupdisc.core.geometry import Window
 from cupdisc.core.paths import PathLike
-from cupdisc.inference.locator import Locator
 from cupdisc.inference.runtime import Network, OnnxNetwork
 from cupdisc.inference.segmentation import PhotoContext, Segmentation
 from cupdisc.inference.settings import Settings
@@ -54,9 +53,8 @@ class DiscModel:
 
 
 def crop_disc(
-    photo: Photo, locator: Locator, settings: Settings, disc_model: DiscModel | None = None
+    photo: Photo, detection: Detection, settings: Settings, disc_model: DiscModel | None = None
 ) -> DiscCrop:
-    detection = locator(photo)
     outlined = disc_model(photo, detection) if disc_model else None
     return replace(_crop_around(photo, detection, settings), outlined=outlined)
 

@@ -14,12 +14,11 @@ from cupdisc.analysis.quality import Quality
 from cupdisc.analysis.uncertainty import UncertaintyBand
 from cupdisc.core.acquisition import UNSTATED, Acquisition, Eye
 from cupdisc.core.detection import Detection
+from cupdisc.core.errors import NoDiscError, PhotoError
 from cupdisc.core.geometry import Window
 from cupdisc.core.outlines import CUP, Outlines
 from cupdisc.inference.settings import Settings
 from cupdisc.io.formats.decoded import Header
-
-_POSSIBLE_DISC_MM = (0.2, 10)
 
 
 @dataclass(frozen=True)
@@ -52,8 +51,17 @@ class Segmentation:
 
     @cached_property
     def measurements(self) -> Measurements:
-        eye = self.acquisition.eye or self.context.header.eye or self._eye_in_picture()
-        return measure(self.outlines, eye=eye, pixel_size=self._pixel_size(), vcdr_margin=self.vcdr_margin)
+        eye = self.stated_eye or self._eye_in_picture()
+        return measure(self.outlines, eye=eye, pixel_size=self.pixel_size, vcdr_margin=self.vcdr_margin)
+
+    @property
+    def stated_eye(self) -> Eye | None:
+        """By the user, or by the photo's file."""
+        return self.acquisition.eye or self.context.header.eye
+
+    @property
+    def pixel_size(self) -> tuple[float, float] | None:
+        return self.acquisition.pixel_sides or self.context.header.likely_pixel_size(self.extents[0].height)
 
     @property
     def vcdr_margin(self) -> float:
@@ -125,14 +133,6 @@ class Segmentation:
             return None
         return self.anatomy.eye(0 if self.context.detection.is_stereo else self.context.framing)
 
-    def _pixel_size(self) -> tuple[float, float] | None:
-        if self.acquisition.pixel_size:
-            return float(self.acquisition.pixel_size), float(self.acquisition.pixel_size)
-        size = self.context.header.pixel_size
-        # Converters also store the size of a screen's or a printer's dots.
-        least, most = _POSSIBLE_DISC_MM
-        return size if size and least < self.extents[0].height * size[1] < most else None
-
     @property
     def status(self) -> Literal["ok", "review"]:
         return "review" if self.reason else "ok"
@@ -150,8 +150,15 @@ class Segmentation:
 
 @dataclass(frozen=True)
 class Failure:
+    """`final` says that the photo was read, so that another try would fail as well."""
+
     reason: str
+    final: bool = False
     status: ClassVar[str] = "failed"
+
+    @classmethod
+    def of(cls, error: PhotoError) -> "Failure":
+        return cls(str(error), isinstance(error, NoDiscError))
 
 
 Outcome = Segmentation | Failure

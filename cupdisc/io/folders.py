@@ -1,9 +1,17 @@
 """Recognising the folders that cupdisc and MONAI Label write."""
 
+from contextlib import suppress
 from pathlib import Path
+
+from cupdisc.core.errors import CupdiscError
+from cupdisc.io.tables import read_table
 
 # What an output folder holds.
 TABLE, MASKS, REPORT, PREVIEWS = "measurements.csv", "masks", "report.html", "previews"
+RECORDS, FORMAT, KEPT = "records", "records/format.json", "records/kept"
+EVALUATION, SCORES = "records/evaluation.json", "scores.csv"
+OLD_JOURNAL = ".finished.jsonl"  # up to 0.6.0
+_FIRST_COLUMNS = ("file", "status", "reason", "mask")
 
 
 # What a MONAI Label studies folder holds beside its photos, and the tag of the labels that people saved.
@@ -11,11 +19,13 @@ LABELS, MODELS, FINAL = "labels", "models", "final"
 
 
 def is_results_folder(folder: Path) -> bool:
-    """Whether cupdisc has used a folder for its output."""
-    if not (folder / TABLE).is_file():
-        return False
-    with (folder / TABLE).open(encoding="utf-8-sig", errors="replace") as lines:
-        return lines.readline().startswith("file,status,reason,mask,")
+    """Whether cupdisc has used a folder for its output. Up to 0.6.0, only the table may show it."""
+    if (folder / FORMAT).is_file():
+        return True
+    with suppress(CupdiscError):
+        if (folder / TABLE).is_file() and all(map(read_table(folder / TABLE).find, _FIRST_COLUMNS)):
+            return True
+    return (folder / OLD_JOURNAL).is_file()
 
 
 def is_studies_folder(folder: Path) -> bool:
@@ -24,6 +34,6 @@ def is_studies_folder(folder: Path) -> bool:
 
 
 def is_output_folder(folder: Path) -> bool:
-    if folder.name in (MASKS, PREVIEWS):
+    if folder.name in (MASKS, PREVIEWS, RECORDS):
         return is_results_folder(folder.parent)
     return folder.name in (LABELS, MODELS) and is_studies_folder(folder.parent)

@@ -8,7 +8,6 @@ import numpy as np
 from PIL import Image
 
 from cupdisc.core.outlines import CUP_COLOUR, DISC_COLOUR
-from cupdisc.io.formats.voxel_grid import VoxelGrid
 
 
 def encode_mask(mask: np.ndarray) -> bytes:
@@ -20,7 +19,7 @@ def encode_mask(mask: np.ndarray) -> bytes:
     return content.getvalue()
 
 
-def encode_nifti_mask(mask: np.ndarray, grid: VoxelGrid, *, compressed: bool = True) -> bytes:
-    """The mask of a NIfTI photo, in that photo's geometry."""
-    content = grid.encode_mask(mask)
+def encode_nifti_mask(mask: np.ndarray, header: bytes, *, compressed: bool = True) -> bytes:
+    """The mask of a NIfTI photo, behind the header that its `VoxelGrid` gives."""
+    content = header + mask.tobytes()
     return gzip.compress(content, 1, mtime=0) if compressed else content

@@ -24,7 +24,9 @@ def mask_file(result: Segmentation, suffix: str) -> Path:
     if suffix == ".png":
         file.write_bytes(encode_mask(result.mask))
     elif suffix.startswith(".nii") and (grid := result.context.header.voxel_grid):
-        file.write_bytes(encode_nifti_mask(result.mask, grid, compressed=suffix.endswith(".gz")))
+        file.write_bytes(
+            encode_nifti_mask(result.mask, grid.mask_header(), compressed=suffix.endswith(".gz"))
+        )
     else:
         volume = SimpleITK.GetImageFromArray(result.mask[np.newaxis])
         SimpleITK.WriteImage(volume, str(file), useCompression=True, compressionLevel=1)

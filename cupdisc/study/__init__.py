@@ -1,1 +1,1 @@
-"""The results folder: its records, masks, table and report."""
+"""The results folder: its records, and the masks, table and report that are views of them."""

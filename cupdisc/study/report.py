@@ -1,80 +1,94 @@
-"""The report: a page that opens from disk and shows each disc with its outlines and numbers."""
+"""The page, and `report.html`: that page with its data inside, to be read from disk."""
 
-import math
-import os
-from collections.abc import Iterator
+import json
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
-from urllib.parse import quote
+from string import Template
 
-import cv2
-import jinja2
-import numpy as np
+import msgspec
 
-from cupdisc.analysis.drawing import encode, outlines_on_crop
 from cupdisc.core.atomic import atomic_write
-from cupdisc.core.outlines import CUP_COLOUR, DISC_COLOUR, Outlines
-from cupdisc.inference.segmentation import Outcome, Segmentation
+from cupdisc.core.fingerprint import version_of
+from cupdisc.core.outlines import CUP_COLOUR, DISC_COLOUR
 from cupdisc.io.folders import PREVIEWS, REPORT
-from cupdisc.study.results import MEASUREMENTS, ResultFolder, status_summary
+from cupdisc.study.cards import card, study_data
+from cupdisc.study.results import ResultFolder
+from cupdisc.study.row import Row
 
-_TEMPLATES = Path(__file__).parent / "templates"
-_VIEW_BOX = 1000
-_COLUMNS = ["file", "status", "reason", *MEASUREMENTS]
+PAGE = Path(__file__).parent / "page"
+
+_CHUNK = 200  # cards
+_MOST_CHUNKS_INSIDE = 15  # more would make the file slow to open, so they lie beside the previews
 
 
-def save_card(results: ResultFolder, name: str, outcome: Outcome) -> dict[str, Any]:
-    """Write a photo's preview, and return what the page shows besides its row. Threads may share the folder.
-
-    A failed photo has no preview: it may be a document, with a patient's name on it.
+def render_page(
+    *,
+    modules: Mapping[str, str],
+    start: str,
+    title: str,
+    data: str = "",
+    styles: Sequence[Path] = (),
+    nonce: str = "",
+) -> bytes:
     """
-    preview = results.file_for(name, PREVIEWS, ".jpg")
-    if not isinstance(outcome, Segmentation):
-        (results.folder / preview).unlink(missing_ok=True)
-        return {}
-    atomic_write(results.folder / preview, encode(outcome.crop, "JPEG"))
-    return {"preview": preview, "outlines": svg_outlines(outcome)}
+    Args:
+        modules: the address of each JavaScript module, by the name under which it is imported.
+        start: the module that runs.
+    """
+    colours = f":root {{ --disc: rgb{DISC_COLOUR}; --cup: rgb{CUP_COLOUR}; }}\n"
+    style = colours + "".join(file.read_text(encoding="utf-8") for file in (PAGE / "page.css", *styles))
+    imports = json.dumps({"imports": modules})
+    template = Template((PAGE / "page.html").read_text(encoding="utf-8"))
+    return template.substitute(
+        title=title, style=style, imports=imports, start=start, data=data, nonce=nonce
+    ).encode()
 
 
-def write_report(
-    results: ResultFolder, template: Path = _TEMPLATES / "report.html", **values: object
-) -> None:
-    def cards() -> Iterator[list[object]]:
-        for entry in results.entries():
-            card = entry["card"]
-            card |= {"preview": quote(os.fsencode(card["preview"]))} if "preview" in card else {}
-            yield [card, *(json_value(entry["row"].get(column)) for column in _COLUMNS)]
+class ReportView:
+    """Knows which of the report's files still hold, so that writing it again costs little."""
 
-    summary = status_summary(entry["row"]["status"] for entry in results.entries())
-    write_page(results.folder / REPORT, template, columns=_COLUMNS, cards=cards(), summary=summary, **values)
+    def __init__(self, results: ResultFolder) -> None:
+        self.results = results
+        self._written: dict[int, tuple[list[int], str]] = {}
+
+    def write(self) -> None:
+        results = self.results
+        with results.lock("views"):
+            with results.locked():
+                rows = list(results.ordered())
+            chunks = [rows[start : start + _CHUNK] for start in range(0, len(rows), _CHUNK)]
+            inside = len(chunks) <= _MOST_CHUNKS_INSIDE
+            study = study_data(results, rows) | {"chunk": _CHUNK}
+            blocks = {"study": study}
+            for number, chunk in enumerate(chunks):
+                if inside:
+                    blocks[f"cards-{number}"] = {"cards": list(map(card, chunk))}
+                else:
+                    self._write_chunk(number, chunk)
+            for file in results.folder.glob(f"{PREVIEWS}/cards-*.js"):
+                if inside or file.stem not in map("cards-{}".format, range(len(chunks))):
+                    file.unlink()
+            data = "".join(
+                f'<script type="application/json" id="{name}">{_json(value)}</script>\n'
+                for name, value in blocks.items()
+            )
+            # A page that is opened from disk may not load modules from files.
+            modules = {
+                f"page/{file.name}": f"data:text/javascript;base64,{b64encode(file.read_bytes()).decode()}"
+                for file in sorted(PAGE.glob("*.js"))
+            }
+            title = "cupdisc evaluation" if study["evaluation"] else "cupdisc report"
+            page = render_page(modules=modules, start="page/report.js", title=title, data=data)
+            atomic_write(results.folder / REPORT, page)
+
+    def _write_chunk(self, number: int, rows: Sequence[Row]) -> None:
+        file, changes = self.results.folder / PREVIEWS / f"cards-{number}.js", [row.changed for row in rows]
+        if self._written.get(number) != (changes, version_of(file)):
+            atomic_write(file, f"document.currentScript.cards = {_json(list(map(card, rows)))};".encode())
+            self._written[number] = changes, version_of(file)
 
 
-def json_value(value: object) -> object:
-    """A value as the page's JSON holds it."""
-    if isinstance(value, float):
-        return None if math.isnan(value) else round(value, 4)
-    return value
-
-
-def write_page(file: Path, template: Path, **values: object) -> None:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([template.parent, _TEMPLATES]), autoescape=True, trim_blocks=True
-    )
-    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    parts = environment.get_template(template.name).generate(
-        view_box=_VIEW_BOX, disc_colour=DISC_COLOUR, cup_colour=CUP_COLOUR, **values
-    )
-    atomic_write(file, (part.encode(errors="backslashreplace") for part in parts))
-
-
-def svg_outlines(result: Segmentation, others: Outlines | None = None) -> tuple[str, str]:
-    """A result's disc and cup, or `others` of the same photo, as the points of SVG polygons on its crop."""
-    disc, cup = map(_svg_points, outlines_on_crop(others or result.outlines, result.window, _VIEW_BOX))
-    return disc, cup
-
-
-def _svg_points(ring: np.ndarray) -> str:
-    if not len(ring):
-        return ""
-    corners = cv2.approxPolyDP(ring.astype(np.float32), 1, closed=True)
-    return " ".join(map(str, corners.round().astype(int).ravel()))
+def _json(value: object) -> str:
+    """No text in it can end the script element that holds it."""
+    return msgspec.json.encode(value).decode().replace("<", "\\u003c")

@@ -1,115 +1,193 @@
-"""The output folder's masks and table, as the command line and the bundles both write them."""
+"""A results folder's records, which several programs on several machines may use at once.
+
+They are two plain logs behind a file lock, since a database file is not safe on a shared disk.
+"""
 
 import errno
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+import os
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from threading import RLock
+from typing import Any, Literal
 
-from cupdisc.analysis.measurements import Measurements
-from cupdisc.core.atomic import atomic_append, atomic_write
-from cupdisc.core.errors import CupdiscError
-from cupdisc.core.fingerprint import fingerprint
-from cupdisc.core.paths import PathLike, distinct_stems
-from cupdisc.inference.segmentation import Outcome, Segmentation
-from cupdisc.io.folders import MASKS, PREVIEWS, REPORT, TABLE, is_results_folder
-from cupdisc.io.masks import encode_mask, encode_nifti_mask
-from cupdisc.io.tables import encode_row, write_table
-from cupdisc.study.journal import Entry, Journal
+from filelock import FileLock
 
-MEASUREMENTS = [field.name for field in fields(Measurements)]
-COLUMNS = ["file", "status", "reason", "mask", *MEASUREMENTS, "nifti_mask"]
-JOURNAL = ".finished.jsonl"
+from cupdisc.core.atomic import atomic_write
+from cupdisc.core.errors import CupdiscError, DiskFullError
+from cupdisc.core.fingerprint import digest
+from cupdisc.core.paths import stem_of
+from cupdisc.io.folders import KEPT, RECORDS
+from cupdisc.study.log import Log
+from cupdisc.study.records import (
+    Cells,
+    Columns,
+    Files,
+    ModelPlace,
+    ModelRecord,
+    PersonRecord,
+    Result,
+    Source,
+    TableDigests,
+)
+from cupdisc.study.row import Row
+
+FORMAT_VERSION = 2  # 1 is that of 0.6.0, which had no records
+
+_POLL_SECONDS = 0.002
 
 
 class ResultFolder:
-    """An output folder for `photos`. Earlier results in it are kept where they still hold, or replaced.
-
-    Args:
-        run: a fingerprint of the model and the options. With None, no earlier result is kept.
+    """Read and change the rows inside `locked`. Threads may share one.
 
     Attributes:
-        pending: the photos that are still to be done.
+        rows: by id.
+        columns: the user's own.
+        models: the place of each model that has run here, by its name.
+        changes: how many times a row has changed, as in `Row.changed`.
+        loaded_at: that count when the rows were last read afresh, as after a removal.
     """
 
-    def __init__(self, folder: PathLike, photos: Mapping[str, Path], run: str | None = None) -> None:
-        self.folder = Path(folder)
-        in_the_way = [name for name in (TABLE, MASKS, REPORT, PREVIEWS) if (self.folder / name).exists()]
-        if in_the_way and not is_results_folder(self.folder):
-            raise CupdiscError(
-                f"{self.folder / in_the_way[0]} was not written by cupdisc and could be overwritten; "
-                "choose another output folder"
-            )
-        self._stems = distinct_stems(list(photos))
-        code = fingerprint(sorted(Path(__file__).parents[1].rglob("*.py")), run)
-        self._keys = {name: fingerprint([Path(photos[name])], self._stems[name], code) for name in photos}
-        with self.writing():
-            self._journal = Journal(
-                self.folder / JOURNAL, keep=lambda entry: bool(run) and self._holds(entry)
-            )
-            # It would describe results that are being replaced.
-            (self.folder / REPORT).unlink(missing_ok=True)
-            self.write_table()
-        self.pending = {name: photo for name, photo in photos.items() if name not in self._journal}
-
-    def file_for(self, name: str, subfolder: str, suffix: str) -> str:
-        """Where a photo's mask or preview goes, relative to the folder."""
-        return f"{subfolder}/{self._stems[name]}{suffix}"
-
-    def save(self, name: str, outcome: Outcome) -> dict[str, Any]:
-        """Write a photo's mask and return its row. Threads may call this at the same time."""
-        row = {"file": name, "status": outcome.status, "reason": outcome.reason}
-        png, nifti = (self.file_for(name, MASKS, suffix) for suffix in (".png", ".nii.gz"))
-        if not isinstance(outcome, Segmentation):
-            for mask in (png, nifti):
-                (self.folder / mask).unlink(missing_ok=True)
-            return row
-        row |= {"mask": png, **vars(outcome.measurements)}
-        atomic_write(self.folder / png, encode_mask(outcome.mask))
-        if grid := outcome.context.header.voxel_grid:
-            atomic_write(self.folder / nifti, encode_nifti_mask(outcome.mask, grid))
-            row["nifti_mask"] = nifti
-        return row
-
-    def add(self, row: dict[str, Any], card: dict[str, Any] | None = None) -> None:
-        """Count a saved photo as finished. Its row reaches the table at once."""
-        self._journal.add({"key": self._keys[row["file"]], "row": row, "card": card or {}})
-        atomic_append(self.folder / TABLE, encode_row(COLUMNS, row))
-
-    def entries(self) -> Iterator[Entry]:
-        return self._journal.entries(self._keys)
-
-    def write_table(self) -> None:
-        """Write the finished rows, in the photos' order."""
-        write_table(self.folder / TABLE, COLUMNS, (entry["row"] for entry in self.entries()))
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.model_log: Log[ModelRecord] = Log(folder / RECORDS / "photos.jsonl", ModelRecord)
+        self.person_log: Log[PersonRecord] = Log(folder / RECORDS / "reviews.jsonl", PersonRecord)
+        self._locks = {
+            name: (RLock(), FileLock(folder / RECORDS / f"{name}.lock")) for name in ("records", "views")
+        }
+        self._depth = self.changes = 0
+        self._ordered: list[Row] | None = None
+        self._forget()
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
-        """Explain a full disk."""
-        try:
+    def lock(self, name: Literal["records", "views"]) -> Iterator[None]:
+        """The views have a lock of their own, so that no save waits for a large table. Take it first."""
+        among_threads, among_programs = self._locks[name]
+        with (
+            explaining_a_full_disk(self.folder),
+            among_threads,
+            among_programs.acquire(poll_interval=_POLL_SECONDS),
+        ):
             yield
-        except OSError as error:
-            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-                raise
-            raise CupdiscError(
-                f"the disk that holds {self.folder} is full ({error.strerror}). Finished photos are kept: "
-                "free some space, and the same command goes on from there"
-            ) from None
 
-    def _holds(self, entry: Entry) -> bool:
-        """A failed photo is tried again, since its file may only have been out of reach."""
-        row = entry["row"]
-        files = filter(None, [row.get("mask"), row.get("nifti_mask"), entry["card"].get("preview")])
-        unchanged = entry["key"] == self._keys.get(row["file"])
-        return (
-            unchanged and row["status"] != "failed" and all((self.folder / file).is_file() for file in files)
-        )
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep all others out, having read what they have added."""
+        with self.lock("records"):
+            if not self._depth:
+                self.catch_up()
+            self._depth += 1
+            try:
+                yield
+            finally:
+                self._depth -= 1
+
+    def catch_up(self) -> None:
+        if self.model_log.was_rewritten() or self.person_log.was_rewritten():
+            self._forget()
+        for record in self.model_log.read_new():
+            self._apply(record)
+        for persons in self.person_log.read_new():
+            self._apply(persons)
+
+    def add(self, *records: ModelRecord, durable: bool = False) -> None:
+        self.model_log.append(records, durable=durable)
+        for record in records:
+            self._apply(record)
+
+    def add_persons_work(self, *records: PersonRecord) -> None:
+        """When this returns, the work is on the disk, and so are the rows that it belongs to."""
+        self.add(durable=True)
+        self.person_log.append(records, durable=True)
+        for record in records:
+            self._apply(record)
+
+    def ordered(self) -> list[Row]:
+        """By name, a folder at a time."""
+        if self._ordered is None:
+            self._ordered = sorted(self.named.values(), key=lambda row: row.source.file.replace("/", "\0"))
+        return self._ordered
+
+    def file_for(self, row_id: str, subfolder: str, suffix: str) -> Path:
+        if {"", ".."} & set(row_id.replace("\\", "/").split("/")) or os.path.splitdrive(row_id)[0]:
+            raise CupdiscError(f"the records in {self.folder} name a file outside it: {row_id}")
+        return self.folder / f"{subfolder}/{row_id}{suffix}"
+
+    def keep(self, name: str, content: bytes, *, durable: bool = True) -> Path:
+        """Put a copy of a person's file where nothing overwrites it."""
+        stem = stem_of(name)
+        copy = self.folder / KEPT / f"{stem}.{digest(content)[:8]}{name.removeprefix(stem)}"
+        atomic_write(copy, content, durable=durable)
+        return copy
+
+    def compact(self, *, without: Collection[str] = ()) -> None:
+        """Drop the model's work that has been replaced, and all of it for the ids `without`."""
+        rows = (row for row in self.rows.values() if row.id not in without)
+        records: list[ModelRecord] = [TableDigests(self.table_digests)]
+        records += [ModelPlace(*pair) for pair in self.models.items()]
+        records += [record for row in rows for record in (row.source, row.result, row.files) if record.id]
+        self.model_log.rewrite(records)
+        self.catch_up()
+
+    def _forget(self) -> None:
+        self.model_log.rewind()
+        self.person_log.rewind()
+        self.rows: dict[str, Row] = {}
+        self.named: dict[str, Row] = {}
+        self.placed: dict[str, Row] = {}
+        self.folded_ids: set[str] = set()
+        self.columns: list[str] = []
+        self.models: dict[str, str] = {}
+        self.table_digests: list[str] = []
+        self._ordered = None
+        self.loaded_at = self.changes = self.changes + 1
+
+    def _apply(self, record: Any) -> None:
+        kind = type(record)  # much quicker than a match statement, at 100,000 rows
+        if kind is TableDigests:
+            self.table_digests = record.digests
+        elif kind is ModelPlace:
+            self.models[record.model] = record.place
+        elif kind is Columns:
+            self.columns = record.names
+        else:
+            if (row := self.rows.get(record.id)) is None:
+                row = self.rows[record.id] = Row(record.id)
+                self.folded_ids.add(record.id.casefold())
+            if kind is Source:
+                self._index(row, record)
+            elif kind is Result:
+                row.result = record
+            elif kind is Files:
+                row.files = record
+            elif kind is Cells:
+                row.users_cells = record.cells
+            else:
+                row.history += (record,)
+                row.review = row.review if record.aside else record
+            row.changed = self.changes = self.changes + 1
+
+    def _index(self, row: Row, source: Source) -> None:
+        old, row.source = row.source, source
+        if old.id:
+            for index, key in ((self.named, old.file), (self.placed, old.place)):
+                if index.get(key) is row:
+                    del index[key]
+        self.named[source.file] = row
+        if source.place:
+            self.placed[source.place] = row
+        if old.file != source.file:
+            self._ordered = None
 
 
-def status_summary(statuses: Iterable[object]) -> str:
-    counts = Counter(statuses)
-    total = counts.total()
-    photos = f"{total} photo{'' if total == 1 else 's'}"
-    return f"{photos}: {counts['ok']} ok, {counts['review']} to review, {counts['failed']} failed"
+@contextmanager
+def explaining_a_full_disk(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise DiskFullError(
+            f"the disk that holds {folder} is full ({error.strerror}). What was saved is kept: "
+            "free some space, and the same command goes on from there"
+        ) from None

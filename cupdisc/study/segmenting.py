@@ -9,28 +9,28 @@ from cupdisc.core.fingerprint import fingerprint
 from cupdisc.inference.batch import segment_all
 from cupdisc.inference.model import Model
 from cupdisc.inference.segmentation import Outcome
-from cupdisc.study.report import save_card, write_report
-from cupdisc.study.results import ResultFolder
+from cupdisc.study.batch import Batch, Prepared
 
 # Sees a photo's outcome, in a worker thread, and returns more for its card in the report.
-Observer = Callable[[str, Outcome], dict[str, Any]]
+Observer = Callable[[str, Outcome], dict[str, Any] | None]
 
 
 def segment_to_folder(
     model: Model, photos: Mapping[str, Path], output: Path, acquisition: Acquisition = UNSTATED
-) -> ResultFolder:
-    """Write the masks, the table and the report, going on from what an earlier run has finished."""
-    results = ResultFolder(output, photos, fingerprint(model.files, model.settings, acquisition))
-    with results.writing():
-        fill_folder(results, model, acquisition, lambda name, outcome: {})
-        write_report(results)
-    return results
+) -> Batch:
+    """Add the photos to a results folder, doing only those whose results it lacks."""
+    run = fingerprint([], model.name.rpartition(" ")[2], acquisition)
+    batch = Batch(
+        output, photos, model=model.name, model_folder=model.folder, run=run, acquisition=acquisition
+    )
+    with batch.finishing():
+        fill_batch(batch, model, lambda name, outcome: None)
+    return batch
 
 
-def fill_folder(results: ResultFolder, model: Model, acquisition: Acquisition, observe: Observer) -> None:
-    def finish(name: str, outcome: Outcome) -> tuple[dict[str, Any], dict[str, Any]]:
-        return results.save(name, outcome), save_card(results, name, outcome) | observe(name, outcome)
+def fill_batch(batch: Batch, model: Model, observe: Observer) -> None:
+    def prepare(name: str, outcome: Outcome) -> Prepared:
+        return batch.prepare(name, outcome, observe(name, outcome))
 
-    for row, card in segment_all(model, results.pending, finish, acquisition=acquisition):
-        results.add(row, card)
-    results.write_table()
+    for prepared in segment_all(model, batch.pending, prepare, acquisition=batch.acquisition):
+        batch.add(prepared)

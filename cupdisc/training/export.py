@@ -18,7 +18,7 @@ from cupdisc.inference.model_folder import SHIPPED, shipped_kind
 from cupdisc.inference.settings import SETTINGS_FILE
 
 _PACKAGES = Path(__file__).parents[2]
-_CODE = ("cupdisc/**/*.py", "cupdisc/**/templates/*", "custom_networks/**/*.py")
+_CODE = ("cupdisc/**/*.py", "cupdisc/**/templates/*", "cupdisc/**/page/*", "custom_networks/**/*.py")
 _MOMENT = (2020, 1, 1, 0, 0, 0)  # the same model gives the same archive
 
 

@@ -43,15 +43,14 @@ def upgrade_model(folder: Path) -> Upgrade:
             f"{folder} is an exported archive, which runs with its own code and needs no upgrade; "
             "`cupdisc export` makes a new one of it"
         )
-    configs, copies, changed = folder / "configs", [], False
+    configs, changed = folder / "configs", False
+    copies: list[Path] = []
     for shipped in sorted((SHIPPED / shipped_kind(folder) / "configs").iterdir()):
-        file, wanted = configs / shipped.name, shipped.read_bytes()
-        content = file.read_bytes() if file.exists() else b""
-        if file.name == SETTINGS_FILE.name or _digest(content) == _digest(wanted):
+        file = configs / shipped.name
+        if file.name == SETTINGS_FILE.name or _digest(file) == _digest(shipped):
             continue
-        if content and _digest(content) not in _RELEASED.split():
-            copies.append(_keep_copy(file, content))
-        atomic_write(file, wanted, durable=True)
+        copies += filter(None, [keep_if_edited(file, shipped, configs)])
+        atomic_write(file, shipped.read_bytes(), durable=True)
         changed = True
     if json.loads((folder / SETTINGS_FILE).read_bytes())["format_version"] != FORMAT_VERSION:
         settings.write(folder)
@@ -59,13 +58,17 @@ def upgrade_model(folder: Path) -> Upgrade:
     return Upgrade(changed, copies, sorted(filter(names_cupdisc, configs.glob("*"))))
 
 
-def _keep_copy(file: Path, content: bytes) -> Path:
-    places = (file.parent / "edited" / f"{file.stem}{f'.{n}' if n else ''}{file.suffix}" for n in count())
+def keep_if_edited(config: Path, shipped: Path, configs: Path) -> Path | None:
+    """Copy a config that is neither today's nor a release's into `edited/` in the folder `configs`."""
+    if config.name == SETTINGS_FILE.name or _digest(config) in ("", _digest(shipped), *_RELEASED.split()):
+        return None
+    content = config.read_bytes()
+    places = (configs / "edited" / f"{config.stem}{f'.{n}' if n else ''}{config.suffix}" for n in count())
     copy = next(place for place in places if not place.exists() or place.read_bytes() == content)
     atomic_write(copy, content, durable=True)
     return copy
 
 
-def _digest(content: bytes) -> str:
+def _digest(config: Path) -> str:
     """Blind to line ends and indentation, which editors and git change."""
-    return hashlib.sha256(b"".join(content.split())).hexdigest()[:12]
+    return hashlib.sha256(b"".join(config.read_bytes().split())).hexdigest()[:12] if config.exists() else ""

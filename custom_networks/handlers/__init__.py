@@ -1,7 +1,7 @@
 from custom_networks.handlers.checkpoints import CheckpointHandler
 from custom_networks.handlers.pictures import TensorBoardMapsHandler
 from custom_networks.handlers.progress import ProgressHandler
-from custom_networks.handlers.results import ResultsHandler, ScoresHandler
+from custom_networks.handlers.results import ResultsHandler
 from custom_networks.handlers.seeding import EpochSeedHandler
 from custom_networks.handlers.stopping import EarlyStopHandler, FiniteHandler
 
@@ -12,6 +12,5 @@ __all__ = [
     "FiniteHandler",
     "ProgressHandler",
     "ResultsHandler",
-    "ScoresHandler",
     "TensorBoardMapsHandler",
 ]

@@ -14,6 +14,7 @@ from cupdisc.inference.pipeline import DiscCrop, DiscModel, crop_disc, outline_d
 from cupdisc.inference.runtime import network_input
 from cupdisc.inference.segmentation import Failure
 from cupdisc.inference.settings import Settings
+from cupdisc.io.labels.packed import PackedLabel
 from cupdisc.io.photo import Photo
 from custom_networks.transforms.sample import Sample
 
@@ -31,10 +32,11 @@ class CropDiscd(Transform):
 
     def __call__(self, data: Sample) -> Sample:
         try:
-            crop = crop_disc(Photo(data["image"]), self.locator, self.settings, self.disc_model)
+            photo = Photo(data["image"])
+            crop = crop_disc(photo, self.locator(photo), self.settings, self.disc_model)
         except PhotoError as error:
             size = self.settings.crop_size
-            return {**data, "image": torch.zeros(3, size, size), "crop": Failure(str(error))}
+            return {**data, "image": torch.zeros(3, size, size), "crop": Failure.of(error)}
         return {**data, "image": torch.from_numpy(network_input(crop.pixels)), "crop": crop}
 
 
@@ -54,12 +56,16 @@ class OutlineDiscd(Transform):
                 logits = np.asarray(data["pred"].float().cpu())
                 outcome = replace(outline_disc(outcome, logits, self.settings), acquisition=self.acquisition)
             except PhotoError as error:
-                outcome = Failure(str(error))
+                outcome = Failure.of(error)
         return {**data, "outcome": outcome}
 
 
 class Scored(Transform):
-    """Adds `scores`: those of `outcome` against the files in `truth`, on the photo's own grid."""
+    """Adds `scores`: those of `outcome` against the files in `truth`, on the photo's own grid.
+
+    Their label is added too, packed, as `true_label`.
+    """
 
     def __call__(self, data: Sample) -> Sample:
-        return {**data, "scores": score(data["outcome"], label_for(data["outcome"], data["truth"]))}
+        label = label_for(data["outcome"], data["truth"])
+        return {**data, "scores": score(data["outcome"], label), "true_label": PackedLabel.of(label)}

@@ -28,8 +28,9 @@ class AuthorsModel(Model):
         super().__init__(folder)
         self.thresholds = thresholds
 
-    def segment(self, photo: PhotoSource, acquisition: Acquisition = UNSTATED) -> Segmentation:
-        crop = crop_disc(Photo(photo), self.locator, self.settings)
+    def segment(self, source: PhotoSource, acquisition: Acquisition = UNSTATED) -> Segmentation:
+        photo = Photo(source)
+        crop = crop_disc(photo, self.locator(photo), self.settings)
         channels = self.network(crop.pixels)
         rows, columns = crop.window.slices(crop.photo_shape)
         disc, cup = (

@@ -14,7 +14,7 @@ from cupdisc.inference.model import Model, load_model
 from cupdisc.io.cases import Case
 from cupdisc.io.diagnoses import read_diagnoses
 from cupdisc.io.splits import SPLITS
-from cupdisc.study.results import status_summary
+from cupdisc.study.row import status_summary
 from scripts.experiments.beal_runs import Experiment, research_targets, tables_option
 from scripts.research_data import cases_in, data_option
 from scripts.weights.left_out import teacher_and_student

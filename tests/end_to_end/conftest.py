@@ -1,9 +1,13 @@
+import shutil
+
 import cv2
 import numpy as np
 import pytest
 from generated import BUNDLE, SMALL, colour_locator, labelled_folder, save
+from pages import Page
 
 from cupdisc.training.workflows import train
+from scripts.browser import chromium
 
 
 @pytest.fixture(scope="session")
@@ -35,3 +39,21 @@ def trained(tmp_path_factory, eyes):
     }
     train(BUNDLE, ["train"], output, dataset_dir=eyes, target_dir=eyes, epochs=3, epoch_length=50, **options)
     return output
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not (shutil.which("chromium") and shutil.which("chromedriver")):
+        pytest.skip("chromium and chromedriver are not on the PATH")
+    with chromium() as driver:
+        yield driver
+
+
+@pytest.fixture
+def page(browser):
+    browser.get("about:blank")
+    browser.get_log("browser")
+    yield Page(browser)
+    assert [
+        entry for entry in browser.get_log("browser") if entry["source"] in ("javascript", "security")
+    ] == []

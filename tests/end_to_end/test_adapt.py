@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import torch
 from click.testing import CliRunner
-from generated import BUNDLE, colour_locator, finish, labelled_folder, read_rows, save
+from generated import BUNDLE, colour_locator, finish, labelled_folder, read_rows, save, write
 from monai.bundle import create_workflow
 from PIL import Image
 
@@ -179,6 +179,20 @@ def test_an_interrupted_run_keeps_the_old_model_and_goes_on_to_the_same_result(
     adapt(camera, tmp_path / "unbroken", start, "--steps", 2)
     assert torch.equal(weights_of(model), weights_of(tmp_path / "unbroken"))
     assert Settings.read(model) == Settings.read(tmp_path / "unbroken")
+
+
+def test_overwriting_a_model_keeps_the_other_files_in_its_folder(tmp_path, camera, start):
+    model = shutil.copytree(BUNDLE, tmp_path / "mine")
+    mine = ["notes.txt", "labels/a.png", "models/earlier.pt", "configs/mine.json", "logs/mine.txt"]
+    for name in [*mine, "checkpoints/last.pt", "configs/train.json"]:
+        write(model / name, name.encode())
+    assert adapt(camera, model, start, "--steps", 1, "--overwrite").exit_code == 0
+    assert [(model / name).read_text() for name in mine] == mine
+    assert (model / "configs/edited/train.json").read_text() == "configs/train.json"
+    assert (Settings.read(model).crop_size, (model / "checkpoints").exists()) == (
+        Settings.read(start).crop_size,
+        False,
+    )
 
 
 def test_a_model_folder_without_the_adapting_configs_or_offsets_adapts(tmp_path, camera, start):

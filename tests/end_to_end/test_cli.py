@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from generated import cupdisc_command, read_rows, save, write
 from PIL import Image
+from studies import review
 
 
 def test_bad_photos_get_failed_rows_and_the_batch_goes_on(tmp_path, photos, retina_result):
@@ -107,3 +108,33 @@ def test_without_the_extra_label_says_what_to_install(photos, monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     result = cupdisc_command("label", photos)
     assert (result.exit_code, "[label]" in result.stderr) == (2, True)
+
+
+def test_evaluate_never_replaces_its_truth(tmp_path, small_retina):
+    save(small_retina, tmp_path / "images/a.png")
+    cupdisc_command("segment", tmp_path / "images", "-o", tmp_path)
+    truth = (tmp_path / "masks/a.png").read_bytes()
+    result = cupdisc_command("evaluate", tmp_path, "-o", tmp_path, "--model", "svae_cup_seg")
+    assert (
+        result.exit_code,
+        "holds the truth" in result.stderr,
+        (tmp_path / "masks/a.png").read_bytes(),
+    ) == (2, True, truth)
+
+
+def test_a_photo_that_a_person_has_settled_does_not_fail_a_run_and_the_next_step_is_named(tmp_path, photos):
+    out = tmp_path / "my out"
+    assert cupdisc_command("segment", photos / "c black.png", "-o", out).exit_code == 1
+    review(out, "c black.png", verdict="rejected")
+    result = cupdisc_command("segment", photos / "c black.png", "-o", out)
+    assert (result.exit_code, result.stdout.endswith(f"cupdisc review '{out}'\n")) == (0, True)
+
+
+@pytest.mark.parametrize("command", [["review"], ["remove", "a.png"]])
+def test_a_folder_without_results_is_refused_and_left_alone(tmp_path, command):
+    result = cupdisc_command(command[0], tmp_path, *command[1:])
+    assert (result.exit_code, "not a results folder" in result.stderr, list(tmp_path.iterdir())) == (
+        2,
+        True,
+        [],
+    )

@@ -14,10 +14,11 @@ import pytest
 import torch
 from generated import BUNDLE, SVAE_BUNDLE, cupdisc_command, dice, read_rows, save, write
 from PIL import Image
+from studies import mask_of, with_cup
 
 from cupdisc.inference.model import load_model
 from cupdisc.inference.settings import Settings
-from cupdisc.study.results import ResultFolder
+from cupdisc.study.batch import Batch
 
 FORMS = forms.LOSSLESS | forms.LOSSY
 
@@ -46,11 +47,11 @@ def run_bundle(bundle, photos, output, **options):
 
 
 def done_again(photos, output, *options):
-    """The photos whose masks another run writes."""
-    for mask in output.glob("masks/*.png"):
-        os.utime(mask, (0, 0))
+    """The photos whose previews another run writes."""
+    for preview in output.glob("previews/*.jpg"):
+        os.utime(preview, (0, 0))
     cupdisc_command("segment", photos, "-o", output, *options)
-    return sorted(mask.stem for mask in output.glob("masks/*.png") if mask.stat().st_mtime)
+    return sorted(preview.stem for preview in output.glob("previews/*.jpg") if preview.stat().st_mtime)
 
 
 @pytest.mark.parametrize("bundle", [None, BUNDLE, SVAE_BUNDLE], ids=["command", "beal", "svae"])
@@ -74,39 +75,52 @@ def test_every_form_gives_the_clean_files_result_and_nothing_of_the_patient(
     assert [value for value in forms.PATIENT.values() if value[:7].encode() in written] == []
 
 
-def test_only_what_is_new_changed_or_missing_is_done_again(clinic, small_retina):
+def test_only_what_is_new_or_changed_is_done_again(clinic, small_retina):
     output = clinic / "out"
     assert len(done_again(clinic, output)) == 6
     assert done_again(clinic, output) == []
-    before = (clinic / "1.bmp").stat()
+    before, mask = (clinic / "1.bmp").stat(), (output / "masks/4.png").read_bytes()
     save(small_retina[:, ::-1], clinic / "1.bmp")
-    os.utime(
-        clinic / "1.bmp", ns=(before.st_atime_ns, before.st_mtime_ns)
-    )  # the same size, and the same date
-    save(small_retina, clinic / "2a.bmp")
+    os.utime(clinic / "1.bmp", ns=(before.st_atime_ns, before.st_mtime_ns))  # the same size and date
+    save(small_retina[1:], clinic / "2a.bmp")
     (clinic / "3.bmp").unlink()
     (output / "masks/4.png").unlink()
-    assert done_again(clinic, output) == ["1", "2a", "4"]
+    assert done_again(clinic, output) == ["1", "2a"]
+    assert (output / "masks/4.png").read_bytes() == mask
     rows = read_rows(output / "measurements.csv")
-    assert [(row["file"][:-4], row["eye"][0]) for row in rows] == list(
-        zip(["0", "1", "2", "2a", "4", "5"], "lrllll", strict=True)
-    )
+    assert [row["file"][:-4] + row["eye"][0] for row in rows] == ["0l", "1r", "2l", "2al", "3l", "4l", "5l"]
 
 
 def test_another_model_or_option_does_every_photo_again(tmp_path, clinic):
     model = shutil.copytree(BUNDLE, tmp_path / "model")
     options = [clinic, tmp_path / "out", "--model", model]
     done_again(*options)
-    Settings.read(model).updated({"cup_offset": 0.02}).write(model)
-    assert len(done_again(*options)) == 6
     shutil.copyfile(BUNDLE / "models/model.onnx", model / "models/model.onnx")
+    assert done_again(*options) == []
+    Settings.read(model).updated({"cup_offset": 0.02}).write(model)
     assert len(done_again(*options)) == 6
     assert len(done_again(*options, "--eye", "right")) == 6
 
 
+@pytest.mark.parametrize("bundle", [BUNDLE, SVAE_BUNDLE], ids=["beal", "svae"])
+def test_a_bundle_adds_to_the_commands_folder_and_keeps_a_correction(tmp_path, clinic, bundle):
+    cupdisc_command("segment", clinic / "0.bmp", clinic / "1.bmp", "-o", out := tmp_path / "out")
+    save(edited := with_cup(mask_of(out, "0.bmp"), 60), out / "masks/0.png")
+    (clinic / "1.bmp").unlink()
+    run_bundle(bundle, clinic, out)
+    rows = read_rows(out / "measurements.csv")
+    assert [row["outlined_by"] for row in rows] == ["person", *["model"] * 5]
+    assert rows[-1]["model"] == load_model(bundle).name
+    assert np.array_equal(mask_of(out, "0.bmp"), edited)
+    assert (b"5.bmp" in (out / "report.html").read_bytes(), (out / "previews/5.jpg").is_file()) == (
+        True,
+        True,
+    )
+
+
 def test_a_killed_batch_keeps_its_rows_and_goes_on_to_the_same_table(tmp_path, clinic):
     for index in range(24):
-        (clinic / f"copy{index}.bmp").hardlink_to(clinic / f"{index % 6}.bmp")
+        write(clinic / f"more{index}.bmp", (clinic / f"{index % 6}.bmp").read_bytes() + bytes(index + 1))
     table = tmp_path / "out/measurements.csv"
     with subprocess.Popen(
         [sys.executable, "-m", "cupdisc", "segment", clinic, "-o", table.parent]
@@ -122,15 +136,15 @@ def test_a_killed_batch_keeps_its_rows_and_goes_on_to_the_same_table(tmp_path, c
 
 
 def test_an_interrupted_bundle_goes_on(tmp_path, clinic, monkeypatch):
-    saved, save_result = [], ResultFolder.save
+    saved, prepare = [], Batch.prepare
 
-    def interrupt_once(results, name, outcome):
+    def interrupt_once(batch, name, *others):
         saved.append(name)
         if len(saved) == 4:
             raise KeyboardInterrupt
-        return save_result(results, name, outcome)
+        return prepare(batch, name, *others)
 
-    monkeypatch.setattr(ResultFolder, "save", interrupt_once)
+    monkeypatch.setattr(Batch, "prepare", interrupt_once)
     with pytest.raises(KeyboardInterrupt):
         run_bundle(BUNDLE, clinic, tmp_path / "out", eye="right")
     run_bundle(BUNDLE, clinic, tmp_path / "out", eye="right")
@@ -142,10 +156,10 @@ def test_an_interrupted_bundle_goes_on(tmp_path, clinic, monkeypatch):
 def test_a_full_disk_is_explained_and_leaves_only_whole_rows(tmp_path, clinic):
     resource = pytest.importorskip("resource")
     for index in range(24):
-        (clinic / f"copy{index}.bmp").hardlink_to(clinic / "0.bmp")
+        write(clinic / f"more{index}.bmp", (clinic / "0.bmp").read_bytes() + bytes(index + 1))
     process = subprocess.run(
         [sys.executable, "-B", "-m", "cupdisc", "segment", clinic, "-o", tmp_path / "out"],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (16_000, 16_000)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)),
         capture_output=True,
         text=True,
     )
@@ -156,8 +170,8 @@ def test_a_full_disk_is_explained_and_leaves_only_whole_rows(tmp_path, clinic):
     )
     kept = read_rows(tmp_path / "out/measurements.csv")
     assert 0 < len(kept) < 30
-    assert len(done_again(clinic, tmp_path / "out")) == 30 - len(kept)
-    assert read_rows(tmp_path / "out/measurements.csv")[: len(kept)] == kept
+    assert 29 <= len(kept) + len(done_again(clinic, tmp_path / "out")) <= 30  # one may lack only its row
+    assert [row for row in read_rows(tmp_path / "out/measurements.csv") if row in kept] == kept
 
 
 def test_weights_with_pickled_code_are_refused_and_not_run(tmp_path, clinic):

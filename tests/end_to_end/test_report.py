@@ -1,139 +1,121 @@
 """The reports, opened from disk in headless Chromium."""
 
 import json
-import os
-import shutil
 
 import numpy as np
 import pytest
-from generated import cupdisc_command, eye_mask, read_rows, save, segmentation_of
-from selenium import webdriver
+from generated import cupdisc_command, eye_mask, read_rows, save, segmentation_of, write
+from msgspec.structs import replace
+from pages import NAMES, eventually
+from selenium.webdriver import Keys
 from selenium.webdriver.common.by import By
-from selenium.webdriver.support.select import Select
-from selenium.webdriver.support.wait import WebDriverWait
 
-from cupdisc.study.report import save_card, write_report
-from cupdisc.study.results import ResultFolder
-
-NAMES = [
-    "</script><script>document.title='run'.jpg",
-    "<img src=x onerror=document.title='run'>.jpg",
-    '眼 "#1%?.jpg',
-]
+from cupdisc.study.batch import Batch
+from cupdisc.study.drawings import as_json
+from cupdisc.study.opening import open_results
+from cupdisc.study.records import Result, Source
+from cupdisc.study.views import Views
 
 
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    if not (shutil.which("chromium") and shutil.which("chromedriver")):
-        pytest.skip("chromium and chromedriver are not on the PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-sync"
-    for flag in [
-        *flags.split(),
-        "disable-component-update",
-        f"user-data-dir={tmp_path_factory.mktemp('user')}",
-    ]:
-        options.add_argument(f"--{flag}")
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        options.add_argument("--no-sandbox")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
-        driver.set_window_size(1300, 1400)
-        driver.set_network_conditions(offline=True, latency=0, throughput=0)
-        yield driver
-
-
-@pytest.fixture
-def page(browser):
-    yield browser
-    assert browser.get_log("browser") == []  # a script's error, or a file that did not load
+def report_of(folder, names):
+    batch = Batch(
+        folder,
+        {name: folder / "in" / str(at) for at, name in enumerate(names)},
+        model="m",
+        model_folder=folder,
+        run=None,
+    )
+    with batch.finishing():
+        for name in names:
+            batch.add(batch.prepare(name, segmentation_of(eye_mask())))
+    return (folder / "report.html").as_uri()
 
 
 @pytest.fixture(scope="module")
 def large_report(tmp_path_factory):
     """10,000 photos. Photo n has the vCDR n / 10,000; each tenth failed, and the next is to be reviewed."""
-    folder, result = tmp_path_factory.mktemp("large"), segmentation_of(eye_mask())
-    results = ResultFolder(folder, {f"{n}.jpg": folder / "photo" for n in range(10_000)})
-    row, card = results.save("0.jpg", result), save_card(results, "0.jpg", result)
-    for n in range(10_000):
-        if n % 10:
-            status, reason = ("review", "too dark") if n % 10 == 1 else ("ok", "")
+    address = report_of(folder := tmp_path_factory.mktemp("large"), ["0000.jpg"])
+    results = open_results(folder)
+    with results.locked():
+        result = results.rows["0000"].result
+        for n in range(10_000):
+            values = as_json({"vcdr": n / 10_000, "hcdr": 1 - n / 10_000})
+            status, reason = ("review", f"too dark; cause {n // 10 % 20}") if n % 10 == 1 else ("ok", "")
+            drawing = replace(result.drawing, vcdr=n / 10_000, measurements=values)
+            its = replace(result, id=f"{n:04}", status=status, reason=reason, drawing=drawing)
             results.add(
-                row | {"file": f"{n}.jpg", "status": status, "reason": reason, "vcdr": n / 10_000}, card
+                Source(its.id, f"{n:04}.jpg", ""),
+                its if n % 10 else Result(its.id, "failed", "no disc: too dark"),
             )
-        else:
-            results.add({"file": f"{n}.jpg", "status": "failed", "reason": "no disc"})
-    write_report(results)
-    return (folder / "report.html").as_uri()
-
-
-def texts(page, selector):
-    return page.execute_script(
-        "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector
-    )
-
-
-def choose(page, **values):
-    for name, value in values.items():
-        control = page.find_element(By.NAME, name)
-        if control.tag_name == "select":
-            Select(control).select_by_visible_text(value)
-        else:
-            control.send_keys(value)
-
-
-def pictures_load(page, selector):
-    script = "return [...document.querySelectorAll(arguments[0])].filter(image => image.naturalWidth).length"
-    return WebDriverWait(page, 10).until(
-        lambda _: page.execute_script(script, selector) == len(texts(page, selector))
-    )
+    Views(results).write()
+    return address
 
 
 def test_names_stay_text_and_outlines_lie_on_their_discs_and_can_be_hidden(tmp_path, page):
-    results, result = (
-        ResultFolder(tmp_path, dict.fromkeys(NAMES, tmp_path / "photo")),
-        segmentation_of(eye_mask()),
-    )
-    for name in NAMES:
-        results.add(results.save(name, result), save_card(results, name, result))
-    write_report(results)
-    page.get((tmp_path / "report.html").as_uri())
-    assert (texts(page, "main .file"), page.title) == (NAMES, "cupdisc report")
-    assert texts(page, "main .vcdr") == ["vCDR 0.70"] * 3
-    assert pictures_load(page, "main img")
+    page.driver.get(report_of(tmp_path, NAMES))
+    page.shows("main .file", *NAMES)
+    assert (page.texts("main .vcdr"), page.driver.title) == (["vCDR 0.70"] * 3, "cupdisc report")
+    assert page.texts("main .interval")[0].startswith("90% interval 0.68 to 0.72")
+    page.pictures_load("main img")
 
-    cup = page.find_element(By.CSS_SELECTOR, "main .cup")
-    # The preview is 400 photo pixels wide, starts 50 above the photo, and is drawn 1000 units wide.
-    points = np.array(cup.get_dom_attribute("points").split(), float).reshape(-1, 2) * 0.4 - (0, 50)
-    assert [*points.min(axis=0), *points.max(axis=0)] == pytest.approx([238, 85, 262, 155], abs=1.5)
-    assert cup.is_displayed()
-    page.find_element(By.ID, "outlines").click()
+    # The preview is 400 photo pixels wide, and starts 50 above the photo.
+    cup, picture = page.find("main .cup"), page.find("main img").rect
+    box = np.array(
+        [cup.rect["x"] - picture["x"], cup.rect["y"] - picture["y"], cup.rect["width"], cup.rect["height"]]
+    )
+    assert box * 400 / picture["width"] == pytest.approx([238, 135, 24, 70], abs=3)
+    page.find("#outlines").click()
     assert not cup.is_displayed()
 
 
+def test_a_card_opens_a_large_view_that_cannot_change_anything(tmp_path, page):
+    page.driver.get(report_of(tmp_path, NAMES))
+    page.shows("main .file", *NAMES)
+    page.find("main a").click()
+    page.press("a", Keys.RIGHT)
+    page.shows("#facts .file", NAMES[1])
+    page.find("#measurements summary").click()
+    page.says("#measurements", "Horizontal CDR0.300")
+    assert page.texts("#accept, .handle") == []
+    assert b"/in/" not in (tmp_path / "report.html").read_bytes()
+
+
 def test_the_summary_counts_all_photos_while_the_page_holds_few(page, large_report):
-    page.get(large_report)
-    assert "10000 photos: 8000 ok, 1000 to review, 1000 failed" in page.page_source
-    bars = [bar.get_attribute("title") for bar in page.find_elements(By.CSS_SELECTOR, "#histogram > div")]
-    assert [bar.partition(": ")[2] for bar in bars] == ["400 ok, 50 to review"] * 20
-    assert "median 0.50, quartiles 0.25 and 0.75" in texts(page, "#quartiles")[0]
-    assert len(texts(page, "main figure")) == 120
-    page.find_element(By.ID, "next").click()
-    assert (texts(page, "main .file")[0], texts(page, "#position")) == ("120.jpg", ["121 to 240 of 10000"])
+    page.driver.get(large_report)
+    page.says("#counts", "10000 photos: 8000 ok, 1000 to review, 1000 failed")
+    assert [bar.partition(": ")[2] for bar in page.texts("#histogram title")] == ["400 ok, 50 to review"] * 20
+    assert "median 0.50, quartiles 0.25 and 0.75" in page.texts("#quartiles")[0]
+    assert "Photos" in page.texts("#histogram text")
+    page.shows(".position", "1 to 120 of 10000", "1 to 120 of 10000")
+    assert len(page.texts("main figure")) == 120
+    assert [name for name in page.texts("option") if "_" in name] == []
 
 
-def test_photos_are_sorted_and_filtered_by_status_and_measurement(page, large_report):
-    page.get(large_report)
-    choose(page, sort="vcdr")
-    assert texts(page, "main .file")[:2] == ["1.jpg", "2.jpg"]
-    choose(page, order="highest first")
-    assert texts(page, "main .file")[0] == "9999.jpg"
-    choose(page, status="review", measure="vcdr", least="0.5", most="0.503")
-    assert texts(page, "main .file") == ["5021.jpg", "5011.jpg", "5001.jpg"]
-    page.get(large_report)
-    page.find_element(By.XPATH, "//button[.='no disc']").click()
-    assert (set(texts(page, "main .status")), texts(page, "#position")) == ({"failed"}, ["1 to 120 of 1000"])
+def test_a_reload_and_the_back_button_keep_the_order_the_filter_and_the_page(page, large_report):
+    page.driver.get(large_report)
+    page.shows("main .file", "0000.jpg")
+    page.choose(sort="Horizontal CDR", status="review")
+    page.shows("main .file", "9991.jpg")
+    for position in ("121 to 240 of 1000", "241 to 360 of 1000"):
+        page.find(".pager .next").click()
+        page.shows(".position", position)
+    top = page.driver.execute_script("return scrollY")
+    page.press(Keys.SPACE)
+    eventually(lambda: page.driver.execute_script("return scrollY") > top, True)
+    page.driver.refresh()
+    page.shows("main .file", "7591.jpg")
+    page.driver.back()
+    page.shows("main .file", "8791.jpg")
+    page.choose(order="descending", least="0.5", most="0.503")
+    eventually(lambda: page.texts("main .file"), ["5001.jpg", "5011.jpg", "5021.jpg"])
+
+
+def test_every_reason_is_listed_and_shows_as_many_cards_as_it_counts(page, large_report):
+    page.driver.get(f"{large_report}#status=ok")
+    eventually(lambda: len(page.texts("#reasons li")), 22)
+    for reason, position in [("too dark", "1 to 120 of 1000"), ("cause 1", "1 to 50 of 50")]:
+        page.driver.find_element(By.LINK_TEXT, reason).click()
+        page.shows(".position", position)
 
 
 def test_evaluate_shows_its_plots_and_the_worst_case_first(tmp_path, page, retina, retina_result):
@@ -147,23 +129,26 @@ def test_evaluate_shows_its_plots_and_the_worst_case_first(tmp_path, page, retin
     )
     assert "AUC of vCDR for glaucoma: 0.500" in result.stdout
     assert json.loads((tmp_path / "out/scores.json").read_text())["auc"]["count"] == 2
-    page.get((tmp_path / "out/report.html").as_uri())
-    plots = [plot.get_attribute("alt").split()[0] for plot in page.find_elements(By.CLASS_NAME, "plot")]
-    assert plots == ["Dice", "Bland-Altman", "ROC"]
-    assert pictures_load(page, "img[src]")
-    assert texts(page, "main .file") == ["b.bmp", "c.bmp", "a.bmp"]
+    page.driver.get((tmp_path / "out/report.html").as_uri())
+    page.shows("main .file", "b.bmp", "c.bmp", "a.bmp")
+    assert page.each(".plot", "e.alt.split(' ')[0]") == ["Dice", "Bland-Altman", "ROC"]
+    page.pictures_load(".plot")
     worst = read_rows(tmp_path / "out/scores.csv")[1]
-    assert texts(page, "main .scores")[0].startswith(f"Dice: disc {float(worst['disc_dice']):.2f}"[:-1])
-    assert page.find_element(By.CSS_SELECTOR, "main .truth").get_dom_attribute("points")
+    assert page.texts("main .scores")[0].startswith(f"Dice: disc {float(worst['disc_dice']):.2f}"[:-1])
+    assert page.texts("main .diagnosis") == ["Diagnosis: no glaucoma", "Diagnosis: glaucoma"]
+    assert page.each("main .beneath, main .truth", "getComputedStyle(e).stroke")[:2] == [
+        "rgb(0, 0, 0)",
+        "rgb(255, 255, 255)",
+    ]
+    page.says("#counts", "the scores in scores.csv")
 
 
 def test_diagnoses_alone_give_an_roc_curve(tmp_path, page, small_retina):
-    save(small_retina, tmp_path / "in/ill.bmp")
-    save(small_retina * 0, tmp_path / "in/well.bmp")
-    (tmp_path / "table.csv").write_text("name,diagnosis\nill,glaucoma\nwell,normal\n")
-    result = cupdisc_command(
-        "evaluate", tmp_path / "in", "-o", tmp_path / "out", "--diagnoses", tmp_path / "table.csv"
-    )
+    save(small_retina, tmp_path / "in/case.bmp")
+    save(small_retina * 0, tmp_path / "in/control.bmp")
+    table = write(tmp_path / "table.csv", b"name,diagnosis\ncase,glaucoma\ncontrol,normal\n")
+    result = cupdisc_command("evaluate", tmp_path / "in", "-o", tmp_path / "out", "--diagnoses", table)
     assert (result.exit_code, "AUC of vCDR for glaucoma: 1.000" in result.stdout) == (1, True)
-    page.get((tmp_path / "out/report.html").as_uri())
-    assert (len(texts(page, ".plot")), texts(page, "main .file")) == (1, ["ill.bmp", "well.bmp"])
+    page.driver.get((tmp_path / "out/report.html").as_uri())
+    page.shows("main .file", "case.bmp", "control.bmp")
+    assert (len(page.texts(".plot")), len(page.texts("main img"))) == (1, 1)

@@ -11,6 +11,8 @@ from cupdisc.core.acquisition import Eye
 from cupdisc.core.errors import PhotoError
 from cupdisc.io.formats.voxel_grid import VoxelGrid
 
+_POSSIBLE_DISC_MM = (0.2, 10)
+
 MOST_PIXELS = 150_000_000
 TOO_LARGE = f"the picture has more than {MOST_PIXELS // 1_000_000} megapixels"
 
@@ -27,6 +29,11 @@ class Header:
     eye: Eye | None = None
     pixel_size: tuple[float, float] | None = None
     voxel_grid: VoxelGrid | None = None
+
+    def likely_pixel_size(self, disc_height: int) -> tuple[float, float] | None:
+        """None where no disc is that size: converters also store that of a screen's or a printer's dots."""
+        size, (least, most) = self.pixel_size, _POSSIBLE_DISC_MM
+        return size if size and least < disc_height * size[1] < most else None
 
 
 @dataclass(frozen=True)

@@ -13,15 +13,16 @@ from cupdisc.core.outlines import CUP, RIM, largest_component
 _USUAL_VALUES = [(0, 1, 2), (255, 128, 0), (0, 128, 255)]
 _INSIDE = 0.8  # a cup may reach the disc's edge, and there leaves a gap in the rim
 _LEAST_SHARE_IN_ONE_PIECE = 0.9
+_SPECK = 0.02  # of the largest piece's area
 
 
 def label_of_classes(values: np.ndarray, file: Path) -> np.ndarray:
     """The label of a mask with a value for each class. Two values outline the disc alone."""
     codes = _codes(values)
     background = _background(codes)
-    marked = codes != background
+    marked = _without_specks(codes != background)
     box = _box(marked)
-    inner = codes[box]
+    inner = np.where(marked[box], codes[box], background)
     present = np.unique(inner[marked[box]]).tolist()
     if not present:
         raise CupdiscError(f"{file} is blank: it outlines no disc")
@@ -33,7 +34,8 @@ def label_of_classes(values: np.ndarray, file: Path) -> np.ndarray:
     label = np.zeros(codes.shape, np.uint8)
     label[box] = _whole_disc(marked[box], file)
     if len(present) == 2:
-        label[box][inner == _cup_value(inner, background, present, file)] = CUP
+        cup = inner == _cup_value(inner, background, present, file)
+        label[box][_without_specks(cup)] = CUP
     return label
 
 
@@ -87,6 +89,16 @@ def _box(region: np.ndarray) -> tuple[slice, slice]:
 def _filled(region: np.ndarray) -> np.ndarray:
     contours, _ = cv2.findContours(region.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     return cv2.drawContours(np.zeros(region.shape, np.uint8), contours, -1, (1,), cv2.FILLED).view(bool)
+
+
+def _without_specks(region: np.ndarray) -> np.ndarray:
+    """A stray touch of the brush would stretch the region's extents."""
+    kept, box = np.zeros_like(region), _box(region)
+    if region[box].size:
+        _, pieces, statistics, _ = cv2.connectedComponentsWithStats(region[box].astype(np.uint8))
+        areas = statistics[:, cv2.CC_STAT_AREA]
+        kept[box] = region[box] & (areas >= _SPECK * areas[1:].max())[pieces]
+    return kept
 
 
 def _whole_disc(region: np.ndarray, file: Path) -> np.ndarray:

@@ -1,12 +1,21 @@
 """Where an adapted model goes. It appears there whole or not at all."""
 
 import shutil
+from contextlib import suppress
+from fnmatch import fnmatch
 from pathlib import Path
 
 from cupdisc.core.errors import CupdiscError
 from cupdisc.inference.model_folder import DEFAULT_MODEL, SHIPPED, copy_bundle
 from cupdisc.inference.settings import SETTINGS_FILE, Settings
 from cupdisc.training.adaptation.request import Request
+from cupdisc.training.upgrade import keep_if_edited
+
+# What a model folder may hold that a new model does not replace by name.
+_MODEL_PARTS = (
+    *("models/disc.pt", "models/disc.onnx", "models/gvae.pt", "models/model.ts", "docs/example.jpg"),
+    *("checkpoints/last.pt", "checkpoints/kept.pt", "checkpoints/gvae.pt", "logs/*events.out.tfevents.*"),
+)
 
 
 class Destination:
@@ -51,9 +60,28 @@ class Destination:
     def finish(self, bundle: Path) -> None:
         self._check_free()  # again, since minutes have passed
         if self.folder.exists():
+            self._carry_over(bundle)
             self.folder.rename(self.work / "replaced")
         bundle.rename(self.folder)
         shutil.rmtree(self.work)
+
+    def _carry_over(self, bundle: Path) -> None:
+        """Copy all from the model to be replaced that is not that model: its user's files, and edits."""
+
+        def of_the_model(folder: str, names: list[str]) -> list[str]:
+            paths = {name: Path(folder, name).relative_to(self.folder) for name in names}
+            return [
+                name
+                for name, path in paths.items()
+                if (bundle / path).is_file() or any(fnmatch(path.as_posix(), part) for part in _MODEL_PARTS)
+            ]
+
+        shutil.copytree(self.folder, bundle, symlinks=True, ignore=of_the_model, dirs_exist_ok=True)
+        for config in (SHIPPED / DEFAULT_MODEL / "configs").iterdir():
+            keep_if_edited(self.folder / "configs" / config.name, config, bundle / "configs")
+        for folder in (bundle / "checkpoints", bundle / "logs"):
+            with suppress(OSError):  # unless it holds a file of the user's
+                folder.rmdir()
 
     def _check_free(self) -> None:
         if not self.folder.exists() or not any(self.folder.iterdir()):

@@ -6,13 +6,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+import jinja2
 import numpy as np
 
-from cupdisc.analysis.drawing import encode
+from cupdisc.analysis.drawing import encode, polygons
+from cupdisc.core.atomic import atomic_write
+from cupdisc.core.outlines import CUP_COLOUR, DISC_COLOUR
+from cupdisc.core.paths import printable
 from cupdisc.inference.batch import segment_all
 from cupdisc.inference.model import Model
 from cupdisc.inference.segmentation import Outcome, Segmentation
-from cupdisc.study.report import svg_outlines, write_page
 
 _TEMPLATE = Path(__file__).parent / "templates" / "adaptation.html"
 _MOST_SHOWN = 100
@@ -23,6 +26,7 @@ class View:
     """What the page needs of a result. The outlines are SVG points."""
 
     picture_url: str
+    view_box: str
     disc: str
     cup: str
     vcdr: float
@@ -38,7 +42,9 @@ def view_photos(model: Model, photos: Mapping[str, Path]) -> dict[str, View]:
             return None
         url = "data:image/jpeg;base64," + base64.b64encode(encode(outcome.crop, "JPEG")).decode()
         areas = (int(outcome.outlines.disc.sum()), int(outcome.outlines.cup.sum()))
-        return View(url, *svg_outlines(outcome), outcome.vcdr, areas, outcome.low_confidence)
+        window, (disc, cup) = outcome.window, polygons(outcome.outlines)
+        view_box = f"{window.x - window.side / 2} {window.y - window.side / 2} {window.side} {window.side}"
+        return View(url, view_box, disc, cup, outcome.vcdr, areas, outcome.low_confidence)
 
     views = zip(photos, segment_all(model, photos, view), strict=True)
     return {name: view for name, view in views if view}
@@ -58,4 +64,8 @@ def write_comparison(file: Path, before: Mapping[str, View], after: Mapping[str,
 
     shown = sorted(before, key=change, reverse=True)[:_MOST_SHOWN]
     pairs = [(name, before[name], after.get(name)) for name in shown]
-    write_page(file, _TEMPLATE, pairs=pairs, count=len(before), summary=summary)
+    template = jinja2.Template(_TEMPLATE.read_text(encoding="utf-8"), autoescape=True, trim_blocks=True)
+    page = template.render(
+        pairs=pairs, count=len(before), summary=summary, disc_colour=DISC_COLOUR, cup_colour=CUP_COLOUR
+    )
+    atomic_write(file, printable(page).encode())

@@ -21,8 +21,7 @@ def test_a_photo_may_be_named_in_any_way_that_is_unique(tmp_path):
         ("file,glaucoma\na,1\nb,suspect\n", "not suspect"),
         ("file,glaucoma\na,1\nb,1\n", "with and without glaucoma"),
         ("file,glaucoma\na,1\na,0\n", "gives a two values"),
-        ("file;glaucoma\na;1\n", "comma-separated"),
-        ("", "comma-separated"),
+        ("", "no column file or name"),
     ],
 )
 def test_a_table_that_cannot_be_used_says_why(tmp_path, text, cause):

@@ -5,10 +5,13 @@ import nrrd
 import numpy as np
 import pytest
 from generated import eye_mask, save, write
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 
 from cupdisc.core.errors import CupdiscError
 from cupdisc.io.labels import read_label
+from cupdisc.io.labels.packed import PackedLabel
 
 MASK = eye_mask()
 
@@ -120,3 +123,9 @@ def test_a_lone_cup_from_slicer_is_not_taken_for_a_disc(tmp_path):
 def test_a_bad_mask_is_an_error_that_names_the_file(tmp_path, name, values, cause):
     with pytest.raises(CupdiscError, match=f"{name} {cause}"):
         read_label([save(values, tmp_path / name)], MASK.shape)
+
+
+@given(st.integers(0, 2**32 - 1))
+def test_any_mask_is_packed_exactly(seed):
+    mask = np.pad(np.random.default_rng(seed).integers(0, 3, (9, 13), np.uint8), [(seed % 3, 0), (0, 2)])
+    assert np.array_equal(PackedLabel.of(mask).unpacked(), mask)

@@ -1,4 +1,5 @@
 import gzip
+import os
 
 import forms
 import nibabel
@@ -7,21 +8,26 @@ import pytest
 from generated import eye_mask, read_rows, segmentation_of
 from generated import write as write_file
 from PIL import Image
+from studies import add_photos, desk_at, review, segment, table
 
 import cupdisc
 from cupdisc.core.errors import CupdiscError
 from cupdisc.inference.segmentation import Failure
 from cupdisc.io.labels import read_label
-from cupdisc.study.report import save_card
-from cupdisc.study.results import ResultFolder
+from cupdisc.study.batch import Batch
+from cupdisc.study.opening import open_results
+from cupdisc.study.views import Views
 
 RESULT = segmentation_of(eye_mask())
 
 
 def write(folder, outcomes):
-    results = ResultFolder(folder, {name: folder / name for name in outcomes})
-    for name, outcome in outcomes.items():
-        results.add(results.save(name, outcome), save_card(results, name, outcome))
+    batch = Batch(
+        folder, {name: folder / name for name in outcomes}, model="=m", model_folder=folder, run=None
+    )
+    with batch.finishing():
+        for name, outcome in outcomes.items():
+            batch.add(batch.prepare(name, outcome))
     return read_rows(folder / "measurements.csv")
 
 
@@ -38,7 +44,7 @@ def test_a_mask_holds_classes_shows_in_colour_and_reads_back_as_a_label(tmp_path
 def test_a_failed_photo_has_a_reason_and_no_mask_even_from_an_earlier_run(tmp_path):
     write(tmp_path, {"eye.jpg": RESULT})
     [row] = write(tmp_path, {"eye.jpg": Failure("no disc")})
-    assert [value for value in row.values() if value] == ["eye.jpg", "failed", "no disc"]
+    assert [value for value in row.values() if value] == ["eye.jpg", "failed", "no disc", "'=m"]
     assert not list(tmp_path.glob("*/eye.*"))
 
 
@@ -51,13 +57,13 @@ def test_names_that_would_clash_get_masks_of_their_own(tmp_path):
 def test_a_users_own_masks_are_never_overwritten(tmp_path):
     (tmp_path / "masks").mkdir()
     with pytest.raises(CupdiscError, match="not written by cupdisc"):
-        ResultFolder(tmp_path, {})
+        write(tmp_path, {})
 
 
 def test_file_names_stay_text_in_a_table_that_excel_reads_as_utf8(tmp_path):
     formulas, others = ["=1+1.jpg", "\t@a.jpg", "-2.jpg"], ['"ojo" #1%.jpg', "眼, 左.jpg", "two\nlines.jpg"]
     rows = write(tmp_path, dict.fromkeys(formulas + others, RESULT))
-    assert [row["file"] for row in rows] == [f"./{name}" for name in formulas] + others
+    assert {row["file"] for row in rows} == {*(f"./{name}" for name in formulas), *others}
     assert (tmp_path / "measurements.csv").read_bytes().startswith(b"\xef\xbb\xbffile,")
 
 
@@ -72,3 +78,30 @@ def test_a_nifti_photos_mask_has_its_geometry_and_none_of_its_text(tmp_path, sma
     assert (mask.shape, mask.header.get_zooms()) == (source.shape, source.header.get_zooms())
     assert float(row["disc_width_mm"]) == pytest.approx(0.02 * float(row["disc_width_px"]))
     assert b"Quixote" not in gzip.decompress((tmp_path / "out" / row["nifti_mask"]).read_bytes())
+
+
+def test_a_name_whose_bytes_are_no_text_keeps_its_one_row(tmp_path):
+    photos = add_photos(tmp_path / "in", {os.fsdecode(b"d\xeda.png"): 1})
+    assert [len(segment(photos, tmp_path / "out")) for _ in range(2)] == [1, 0]
+    assert list(table(tmp_path / "out")) == ["d\\udceda.png"]
+
+
+def test_a_later_format_is_refused(out):
+    write_file(out / "records/format.json", b'{"format_version": 3}')
+    with pytest.raises(CupdiscError, match="format version 3"):
+        open_results(out)
+
+
+def test_a_line_that_a_kill_cut_off_or_a_power_cut_spoiled_costs_no_other(out):
+    review(out, "a.png", verdict="accepted")
+    with (out / "records/reviews.jsonl").open("ab") as log:
+        log.write(b'\0\0\0\n{"type":"review","id":"b","tok')
+    review(out, "b.png", verdict="rejected", reason="dark")
+    assert [row.review.verdict for row in desk_at(out).results.ordered()] == ["accepted", "", "rejected"]
+
+
+def test_records_cannot_name_a_file_outside_the_folder(out):
+    log = out / "records/photos.jsonl"
+    log.write_bytes(log.read_bytes().replace(b'"id":"a"', b'"id":"../../a"'))
+    with pytest.raises(CupdiscError, match="outside"):
+        Views(open_results(out)).take_in()

@@ -38,7 +38,7 @@ def test_a_patients_table_as_a_spreadsheet_saves_it(tmp_path):
     [
         ("file,patient\na.png,1\nb.png,\n", "no patient for b.png, é.png"),
         ("file,patient\na.png,1\nb.png,1\né.png,1\n", "at least two patients"),
-        ("file;patient\na.png;1\n", "comma-separated columns file and patient"),
+        ("file,person\na.png,1\n", "no column patient, only file, person"),
     ],
 )
 def test_a_wrong_patients_table_is_named(tmp_path, text, message):

@@ -1,0 +1,74 @@
+"""Keeping the table and the report current while the page is in use."""
+
+import logging
+import math
+import time
+from threading import Event, Thread
+
+from cupdisc.core.errors import CupdiscError
+from cupdisc.core.fingerprint import version_of
+from cupdisc.io.folders import TABLE
+from cupdisc.study.masks import sync_masks
+from cupdisc.study.results import ResultFolder
+from cupdisc.study.views import Views
+
+logger = logging.getLogger(__name__)
+
+_SECONDS_BETWEEN_LOOKS = 2.0
+_REST = 3  # times as long as a round took, so that in a large study it leaves the page most of the time
+
+
+class Follower(Thread):
+    """
+    Attributes:
+        problem: why the views are behind, for the page to show.
+    """
+
+    def __init__(self, results: ResultFolder) -> None:
+        super().__init__(daemon=True)
+        self.problem = ""
+        self._views = Views(results)
+        self._wanted, self._stopping = Event(), Event()
+        self._written: tuple[int, str] | None = None
+
+    def wake(self) -> None:
+        self._wanted.set()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self.wake()
+        self.join()
+
+    def run(self) -> None:
+        looked = -math.inf
+        while not self._stopping.is_set():
+            self._wanted.clear()
+            start = time.monotonic()
+            if look := start - looked > _SECONDS_BETWEEN_LOOKS:
+                looked = start
+            self._round(look)
+            self._stopping.wait(_REST * (time.monotonic() - start))
+            self._wanted.wait(_SECONDS_BETWEEN_LOOKS)
+        self._round(look=False)
+        if self.problem:
+            logger.warning("%s", self.problem)
+
+    def _round(self, look: bool) -> None:
+        views = self._views
+        try:
+            if look:
+                sync_masks(views.results, quiet=self._written is not None)
+            with views.results.locked():
+                changes = views.results.changes
+            if (changes, version_of(views.table.file)) == self._written:
+                return
+            written = views.table.write()
+            self._written = (changes, version_of(views.table.file) if written else "held")
+            views.report.write()
+            self.problem = (
+                ""
+                if written
+                else f"{TABLE} is open in another program, and is out of date until you close it."
+            )
+        except (CupdiscError, OSError) as error:
+            self._written, self.problem = (-1, ""), f"The table and the report are out of date: {error}"

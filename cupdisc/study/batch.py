@@ -1,0 +1,215 @@
+"""Adding a run's photos to a results folder, as the command line and the bundles both do."""
+
+import time
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain, count
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from cupdisc.core.acquisition import UNSTATED, Acquisition
+from cupdisc.core.atomic import atomic_write
+from cupdisc.core.errors import CupdiscError
+from cupdisc.core.fingerprint import content_of, fingerprint, version_of
+from cupdisc.core.paths import PathLike, distinct_stems, printable, stem_of
+from cupdisc.inference.segmentation import Outcome, Segmentation
+from cupdisc.io.folders import EVALUATION, MASKS, PREVIEWS
+from cupdisc.study.drawings import models_drawing
+from cupdisc.study.masks import encode_masks, take_in_edit, write_masks
+from cupdisc.study.opening import open_results
+from cupdisc.study.places import follow_photos, place_of, placed, unplaced
+from cupdisc.study.previews import encode_preview, fit_preview
+from cupdisc.study.records import Files, ModelPlace, Result, Source
+from cupdisc.study.row import NIFTI, PNG, PREVIEW_SUFFIX, Row
+from cupdisc.study.views import Views
+
+_TABLE_SHARE = 0.01  # of a run's time, at most, goes to writing the whole table again
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """All of a photo's result that can be made without the folder's lock."""
+
+    name: str
+    content: str
+    result: Result
+    masks: Mapping[str, bytes] | None = None
+    preview: tuple[bytes, tuple[float, float, float]] | None = None
+
+
+class Batch:
+    """
+    Args:
+        model, model_folder: the name and the place of the model that runs.
+        run: a fingerprint of all that decides a result. With None, every photo is done again.
+
+    Attributes:
+        pending: the photos that are still to be done.
+    """
+
+    def __init__(
+        self,
+        folder: PathLike,
+        photos: Mapping[str, Path],
+        *,
+        model: str,
+        model_folder: Path,
+        run: str | None,
+        acquisition: Acquisition = UNSTATED,
+    ) -> None:
+        self.results = results = open_results(folder, create=True)
+        self.photos, self.model, self.acquisition = photos, model, acquisition
+        self._run = fingerprint([], _code(), run or uuid.uuid4())
+        self._stems = distinct_stems(list(photos))
+        self._views, self._table_due = Views(results), 0.0
+        self._views.take_in()
+        originals = follow_photos(results, photos)
+        self._versions = {name: version_of(photo) for name, photo in photos.items()}
+        with results.locked():
+            if results.models.get(model) != (place := place_of(model_folder)):
+                results.add(ModelPlace(model, place))
+        for name, original in originals.items():
+            self._add_copy(name, original.id)
+        with results.locked():
+            self.pending = {name: photo for name, photo in photos.items() if not self._is_done(name)}
+        if self.pending:
+            (results.folder / EVALUATION).unlink(missing_ok=True)
+
+    def prepare(self, name: str, outcome: Outcome, extras: dict[str, Any] | None = None) -> Prepared:
+        """Threads may call this at the same time."""
+        content = content_of(self.photos[name])
+        result = Result("", outcome.status, printable(outcome.reason), self._run, self.model, extras=extras)
+        if not isinstance(outcome, Segmentation):
+            stated = {"stated_eye": self.acquisition.eye, "pixel_size": self.acquisition.pixel_sides}
+            return Prepared(name, content, replace(result, run=self._run if outcome.final else "", **stated))
+        grid = outcome.context.header.voxel_grid
+        result = replace(
+            result,
+            drawing=models_drawing(outcome, self.model),
+            stated_eye=outcome.stated_eye,
+            pixel_size=outcome.pixel_size,
+            nifti_header=grid.mask_header() if grid else b"",
+        )
+        masks = encode_masks(outcome.outlines, result.nifti_header)
+        return Prepared(name, content, result, masks, encode_preview(outcome.crop, outcome.window))
+
+    def add(self, prepared: Prepared) -> None:
+        results = self.results
+        with results.locked():
+            source = self._source(prepared.name, prepared.content)
+            is_new = source.id not in results.rows
+            row = self._store(source, prepared)
+        if is_new and self._views.table.append(row):
+            return
+        if (start := time.monotonic()) >= self._table_due:
+            self._views.table.write()
+            self._table_due = start + (time.monotonic() - start) / _TABLE_SHARE
+
+    def finish(self) -> None:
+        with self.results.locked():
+            if self.results.model_log.length > 8 * len(self.results.rows) + 100:
+                self.results.compact()
+        self._views.write()
+
+    @contextmanager
+    def finishing(self) -> Iterator[None]:
+        """The views show what was done, even after an error or Ctrl+C."""
+        try:
+            yield
+        except BaseException:
+            with suppress(CupdiscError, OSError):
+                self._views.write()
+            raise
+        self.finish()
+
+    def rows(self) -> list[Row]:
+        """Those of this run's photos."""
+        with self.results.locked():
+            return list(
+                filter(None, (self.results.placed.get(place_of(photo)) for photo in self.photos.values()))
+            )
+
+    def _store(self, source: Source, prepared: Prepared) -> Row:
+        results, known = self.results, self.results.rows.get(source.id)
+        square = prepared.preview[1] if prepared.preview else None
+        files = Files(source.id, known.files.masks if known else {}, square)
+        results.add(source, replace(prepared.result, id=source.id), files)
+        row = results.rows[source.id]
+        write_masks(results, row, encoded=None if row.review.drawing else prepared.masks)
+        if prepared.preview:
+            atomic_write(results.file_for(row.id, PREVIEWS, PREVIEW_SUFFIX), prepared.preview[0])
+        if row.review.drawing or not prepared.preview:
+            fit_preview(results, row)
+        return row
+
+    def _is_done(self, name: str) -> bool:
+        row = self.results.placed.get(place_of(self.photos[name]))
+        if not row or (row.source.version, row.result.run) != (self._versions[name], self._run):
+            return False
+        return not row.drawing or bool(
+            version_of(f"{self.results.folder}/{PREVIEWS}/{row.id}{PREVIEW_SUFFIX}")
+        )
+
+    def _source(self, name: str, content: str) -> Source:
+        """That of the row at the photo's place, unless a person has worked on another picture in that row."""
+        results, photo = self.results, self.photos[name]
+        if row := results.placed.get(place_of(photo)):
+            take_in_edit(results, row)
+            is_other = bool(content) and row.source.content not in ("", content)
+            # Cells beside a file that could not be read are about the photo that it should have been.
+            if is_other and row.has_persons_work and (row.history or row.result.run or row.drawing):
+                results.add(unplaced(row.source))
+                row = None
+        source = row.source if row else self._new_source(name)
+        return placed(
+            source, photo, results.folder, version=self._versions[name], content=content or source.content
+        )
+
+    def _new_source(self, name: str) -> Source:
+        results, photo = self.results, self.photos[name]
+        # Where an earlier batch has the name, the folders above tell the two apart.
+        above = photo.parts[1 : -len(name.split("/"))]
+        longer = ("/".join([*above[at:], name]) for at in range(len(above) - 1, max(len(above) - 3, -1), -1))
+        numbered = (f"{stem_of(name)} ({n}){name.removeprefix(stem_of(name))}" for n in count(2))
+        file = next(
+            each for each in map(printable, chain([name], longer, numbered)) if each not in results.named
+        )
+        first = printable(self._stems[name]) if file == printable(name) else stem_of(file)
+        ids = chain([first], (file + "_" * n for n in count()))
+        return Source(next(filter(self._is_free, ids)), file, printable(name))
+
+    def _is_free(self, row_id: str) -> bool:
+        """A mask that is no row's is not cupdisc's to replace."""
+        masks = (self.results.file_for(row_id, MASKS, suffix) for suffix in (PNG, NIFTI))
+        return row_id.casefold() not in self.results.folded_ids and not any(map(version_of, masks))
+
+    def _add_copy(self, name: str, original_id: str) -> None:
+        """A copy of a row's photo gets a row that starts as that one stands."""
+        results = self.results
+        with results.locked():
+            original = results.rows.get(original_id)
+            if not original or place_of(self.photos[name]) in results.placed:
+                return
+            source = self._source(name, original.source.content)
+            if original.review.id:
+                results.add(source)
+                results.add_persons_work(replace(original.review, id=source.id))
+            preview, square = results.file_for(original.id, PREVIEWS, PREVIEW_SUFFIX), original.files.preview
+            picture = (preview.read_bytes(), square) if square and preview.is_file() else None
+            self._store(source, Prepared(name, source.content, original.result, preview=picture))
+
+
+@cache
+def _code() -> list[str]:
+    """The code that decides a result, by its content, so that it is the same on every machine."""
+    package = Path(__file__).parents[1]
+    return [
+        content_of(file)
+        for layer in ("core", "io", "analysis", "inference")
+        for file in sorted((package / layer).rglob("*.py"))
+    ]

@@ -1,0 +1,19 @@
+"""Measuring the outlines that a person drew."""
+
+from cupdisc.analysis.measurements import Extent
+from cupdisc.core.outlines import Outlines
+from cupdisc.io.formats.decoded import Header
+from cupdisc.study.drawings import drawing_of, measured
+from cupdisc.study.records import Drawing
+from cupdisc.study.row import Row
+
+
+def persons_drawing(outlines: Outlines, row: Row, *, no_cup: bool, header: Header | None = None) -> Drawing:
+    """It takes over what is known of the photo: from the row or, where the model failed, from `header`."""
+    before, header = row.drawing, header or Header()
+    eye = row.photos_eye or header.eye
+    pixel_size = row.pixel_size or header.likely_pixel_size(Extent.both(outlines)[0].height)
+    values = measured(outlines, eye=eye, pixel_size=pixel_size, disc_only=not (no_cup or outlines.cup.any()))
+    return drawing_of(
+        outlines, values, model=before.model if before else "", by_person=True, pixel_size=pixel_size
+    )

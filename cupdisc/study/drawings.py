@@ -1,0 +1,65 @@
+"""Measuring outlines for the records. A person's go through the same code as a model's."""
+
+from dataclasses import fields
+from typing import Any
+
+import msgspec
+from msgspec import Raw
+
+from cupdisc.analysis.drawing import polygons
+from cupdisc.analysis.measurements import Measurements, measure
+from cupdisc.core.acquisition import Eye
+from cupdisc.core.fingerprint import digest
+from cupdisc.core.outlines import Outlines
+from cupdisc.inference.segmentation import Segmentation
+from cupdisc.io.labels.packed import PackedLabel
+from cupdisc.io.tables import rounded
+from cupdisc.study.records import Drawing, PixelSize
+
+MEASUREMENTS = [field.name for field in fields(Measurements)]
+_NEED_NO_CUP = [name for name in MEASUREMENTS if name.startswith("disc_") or name == "eye"]
+
+
+def as_json(value: object) -> Raw:
+    return Raw(msgspec.json.encode(value))
+
+
+def measured(
+    outlines: Outlines,
+    *,
+    eye: Eye | None,
+    pixel_size: PixelSize | None,
+    vcdr_margin: float | None = None,
+    disc_only: bool = False,
+) -> dict[str, Any]:
+    """The measurements that exist, as the table holds them."""
+    return _cells(
+        measure(outlines, eye=eye, pixel_size=pixel_size, vcdr_margin=vcdr_margin), disc_only=disc_only
+    )
+
+
+def drawing_of(outlines: Outlines, measurements: dict[str, Any], **facts: Any) -> Drawing:
+    label = as_json(PackedLabel.of_outlines(outlines))
+    return Drawing(
+        digest(bytes(label)),
+        label,
+        as_json(polygons(outlines)),
+        as_json(measurements),
+        vcdr=measurements.get("vcdr"),
+        eye=measurements.get("eye"),
+        **facts,
+    )
+
+
+def models_drawing(result: Segmentation, model: str) -> Drawing:
+    facts = {"model": model, "vcdr_margin": result.vcdr_margin, "pixel_size": result.pixel_size}
+    return drawing_of(result.outlines, _cells(result.measurements), **facts)
+
+
+def _cells(measurements: Measurements, *, disc_only: bool = False) -> dict[str, Any]:
+    values = vars(measurements)
+    return {
+        name: rounded(values[name])
+        for name in (_NEED_NO_CUP if disc_only else MEASUREMENTS)
+        if values[name] is not None
+    }

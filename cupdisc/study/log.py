@@ -1,0 +1,88 @@
+"""A file of records that grows at its end. All who use it must hold the folder's lock."""
+
+import os
+import uuid
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+from cupdisc.core.atomic import atomic_write
+
+Item = TypeVar("Item")
+
+_ENCODER = msgspec.json.Encoder()
+
+
+class Log(Generic[Item]):
+    """Its first line is new each time that the file is rewritten, which tells readers to start again.
+
+    Attributes:
+        length: how many records have been read.
+    """
+
+    def __init__(self, file: Path, kinds: Any) -> None:
+        self.file = file
+        self._decoder = msgspec.json.Decoder(kinds)
+        self.rewind()
+
+    def rewind(self) -> None:
+        self._first_line, self._end, self.length = b"", 0, 0
+
+    def was_rewritten(self) -> bool:
+        with self.file.open("rb") as stream:
+            return self._first_line not in (b"", stream.readline())
+
+    def read_new(self) -> list[Item]:
+        with self.file.open("rb") as stream:
+            if not self._end:
+                self._first_line = stream.readline()
+                self._end = stream.tell()
+            stream.seek(self._end)
+            content = stream.read()
+        whole = content.rfind(b"\n") + 1  # what follows was cut off by a kill, and never counted as saved
+        self._end += whole
+        try:
+            records = self._decoder.decode_lines(memoryview(content)[:whole])
+        except ValueError:
+            records = list(filter(None, map(self._decode, content[:whole].splitlines())))
+        self.length += len(records)
+        return records
+
+    def append(self, records: Sequence[Item], *, durable: bool) -> None:
+        """Add all of the records or, on an error, none. Those of others must have been read first."""
+        content = _ENCODER.encode_lines(records)
+        try:
+            with self.file.open("r+b") as stream:
+                if stream.seek(0, os.SEEK_END) > self._end:
+                    stream.truncate(stream.seek(self._end))
+                stream.write(content)
+                if durable:
+                    stream.flush()
+                    os.fsync(stream.fileno())
+        except OSError:
+            os.truncate(self.file, self._end)
+            raise
+        self._end += len(content)
+        self.length += len(records)
+
+    def rewrite(self, records: Iterable[Item]) -> None:
+        self._replace(_ENCODER.encode_lines([record]) for record in records)
+
+    def drop(self, unwanted: Callable[[Item], bool]) -> None:
+        """A line that is damaged stays, since a person might still make something of it."""
+        _, *lines, _ = self.file.read_bytes().split(b"\n")
+        self._replace(
+            line + b"\n" for line in lines if not ((record := self._decode(line)) and unwanted(record))
+        )
+
+    def _replace(self, lines: Iterable[bytes]) -> None:
+        atomic_write(self.file, chain([b'{"log":"%s"}\n' % uuid.uuid4().hex.encode()], lines), durable=True)
+
+    def _decode(self, line: bytes) -> Item | None:
+        try:
+            return self._decoder.decode(line)
+        except ValueError:  # as a power cut can leave it
+            return None

@@ -1,0 +1,126 @@
+"""One photo of a study as it now stands: the model's result, under whatever a person has said."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from cupdisc.core.acquisition import Eye
+from cupdisc.io.folders import MASKS
+from cupdisc.study.drawings import MEASUREMENTS, measured
+from cupdisc.study.records import Drawing, Files, PixelSize, Result, Review, Source
+
+PNG, NIFTI, PREVIEW_SUFFIX = ".png", ".nii.gz", ".jpg"
+COLUMNS = [
+    *("file", "status", "reason", "mask", *MEASUREMENTS, "nifti_mask"),
+    *("outlined_by", "verdict", "model", "no_cup", "reviewed_by", "reviewed_at", "review_note"),
+]
+
+_NO_REVIEW = Review("", "", "")
+_NO_SOURCE, _NO_RESULT, _NO_FILES = (
+    Source("", "", ""),
+    Result("", "failed", "it is not measured yet"),
+    Files("", {}),
+)
+
+
+@dataclass(slots=True, eq=False)
+class Row:
+    """
+    Attributes:
+        review: the one that counts; blank where there is none.
+        history: all reviews, oldest first.
+        changed: a count that rises with each change to any row, as it stood at this row's last.
+    """
+
+    id: str
+    source: Source = _NO_SOURCE
+    result: Result = _NO_RESULT
+    files: Files = _NO_FILES
+    review: Review = _NO_REVIEW
+    history: tuple[Review, ...] = ()
+    users_cells: Mapping[str, str] = field(default_factory=dict)
+    changed: int = 0
+
+    @property
+    def drawing(self) -> Drawing | None:
+        """A rejected photo keeps its own, though it has no mask and no numbers."""
+        return self.review.drawing or self.result.drawing
+
+    @property
+    def measured_drawing(self) -> Drawing | None:
+        return None if self.review.verdict == "rejected" else self.drawing
+
+    @property
+    def has_persons_work(self) -> bool:
+        return bool(self.history or self.users_cells or self.mask_problem)
+
+    @property
+    def mask_suffixes(self) -> tuple[str, ...]:
+        return (PNG, NIFTI) if self.result.nifti_header else (PNG,)
+
+    @property
+    def mask_problem(self) -> str:
+        for stamp in self.files.masks.values():
+            if stamp.problem:
+                return stamp.problem
+        return ""
+
+    @property
+    def photos_eye(self) -> Eye | None:
+        """The side, but for what a reviewer has set."""
+        drawing = self.drawing
+        return self.result.stated_eye or (drawing.eye if drawing else None)
+
+    @property
+    def pixel_size(self) -> PixelSize | None:
+        drawing = self.drawing
+        return self.result.pixel_size or (drawing.pixel_size if drawing else None)
+
+    def status_and_reason(self) -> tuple[str, str]:
+        review = self.review
+        if review.verdict == "rejected":
+            return "failed", review.reason
+        if problem := self.mask_problem:
+            return "review", f"the mask was edited, and these are the numbers from before, since {problem}"
+        if review.drawing and review.verdict:
+            return "ok", "only the disc was drawn" if review.drawing.vcdr is None else ""
+        if review.drawing:
+            return "review", "a person has chosen these outlines of the model's, but not accepted them"
+        return self.result.status, self.result.reason
+
+    def measurements(self) -> dict[str, Any]:
+        if not (drawing := self.measured_drawing):
+            return {}
+        eye, pixel_size = self.review.eye or self.photos_eye, self.pixel_size
+        if not drawing.key or (eye, pixel_size) == (drawing.eye, drawing.pixel_size):
+            return msgspec.json.decode(drawing.measurements)
+        facts: dict[str, Any] = {"vcdr_margin": drawing.vcdr_margin, "disc_only": drawing.vcdr is None}
+        return measured(drawing.packed().outlines(), eye=eye, pixel_size=pixel_size, **facts)
+
+    def values(self) -> dict[str, Any]:
+        """Its cells in `COLUMNS`, but for the empty ones."""
+        review, drawing, (status, reason) = self.review, self.measured_drawing, self.status_and_reason()
+        values: dict[str, Any] = {
+            "file": self.source.file,
+            "status": status,
+            "reason": reason,
+            **self.measurements(),
+        }
+        if drawing:
+            values["outlined_by"] = "person" if drawing.by_person else "model"
+            values["no_cup"] = review.no_cup or None
+            for column, suffix in zip(("mask", "nifti_mask"), self.mask_suffixes, strict=False):
+                values[column] = f"{MASKS}/{self.id}{suffix}"
+        values |= {"verdict": review.verdict, "model": (self.drawing or self.result).model}
+        values |= {"reviewed_by": review.grader, "reviewed_at": review.time, "review_note": review.note}
+        return {column: value for column, value in values.items() if value not in (None, "")}
+
+
+def status_summary(statuses: Iterable[object]) -> str:
+    counts = Counter(statuses)
+    total = counts.total()
+    photos = f"{total} photo{'' if total == 1 else 's'}"
+    return f"{photos}: {counts['ok']} ok, {counts['review']} to review, {counts['failed']} failed"

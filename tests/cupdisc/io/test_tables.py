@@ -1,0 +1,67 @@
+import io
+
+import openpyxl
+import pytest
+from generated import write
+
+from cupdisc.core.errors import CupdiscError
+from cupdisc.io.names import NameIndex
+from cupdisc.io.tables import read_column
+
+CLEAN = "file,glaucoma\n007,1\nMuñoz día.jpg,0\n"
+
+
+def workbook(rows):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["A sheet of notes"])
+    sheet = book.create_sheet()
+    for row in rows:
+        sheet.append(row)
+    book.save(content)
+    return content.getvalue()
+
+
+FORMS = {
+    "semicolons, cp1252": CLEAN.replace(",", ";").encode("cp1252"),
+    "tabs, UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "sep line": ("sep=;\r\n" + CLEAN.replace(",", ";")).encode("utf-8-sig"),
+    "title, empty rows": ("Our clinic, 2026\n\n" + CLEAN.replace("\n", ",,\n,,\n")).encode(),
+    "capitals, spaces, quotes": CLEAN.replace("file,glaucoma", 'File , "GLAUCOMA"').encode(),
+    "old Mac": CLEAN.replace("\n", "\r").encode(),
+    "workbook": workbook([["Title"], [], ["file", "glaucoma"], ["007", 1], ["Muñoz día.jpg", 0]]),
+}
+
+
+@pytest.mark.parametrize("content", FORMS.values(), ids=FORMS)
+def test_each_form_gives_the_clean_table(tmp_path, content):
+    assert read_column(write(tmp_path / "table", content), "glaucoma") == {"007": "1", "Muñoz día.jpg": "0"}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "has no column file"),
+        (b"file,age\n", "no column glaucoma, only file, age"),
+        (b"file,glaucoma\na,1\n\na,0", "the second is in row 4"),
+        (b'file,glaucoma\na,"1\nb,0\n', "cannot be read as a table"),
+        (FORMS["workbook"][:-30], "Save it as CSV|has no column"),
+    ],
+)
+def test_a_table_that_cannot_be_used_names_the_cause(tmp_path, content, cause):
+    with pytest.raises(CupdiscError, match=cause):
+        read_column(write(tmp_path / "table", content), "glaucoma")
+
+
+@pytest.mark.parametrize(
+    ("cell", "name"),
+    [
+        ("./=a.jpg", "=a.jpg"),
+        ("7", "007"),
+        ("X\\DI\u0301A.jpg ", "x/día.jpg"),
+        ("b.jpg", "b.jpg"),
+        ("B.JPG", None),
+        ("c", None),
+    ],
+)
+def test_a_name_is_matched_only_where_one_photo_fits(cell, name):
+    assert NameIndex(["=a.jpg", "007", "x/día.jpg", "b.jpg", "B.jpg"]).find(cell) == name

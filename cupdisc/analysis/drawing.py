@@ -40,10 +40,11 @@ def _smoothed(ring: np.ndarray) -> np.ndarray:
 
 def polygons(outlines: Outlines) -> list[str]:
     """The disc and the cup as the points of SVG polygons on the photo, with few corners."""
-    tolerance = max(len(outlines.disc) / 500, 0.4)
+    tolerance = max(len(outlines.disc) / 400, 0.4)
+    form = "{:.0f}" if tolerance > 0.7 else "{:.1f}"  # they are much of a record's size
 
     def points(ring: np.ndarray) -> str:
         corners = cv2.approxPolyDP(_smoothed(ring).astype(np.float32), tolerance, closed=True)
-        return " ".join(f"{value:.1f}" for value in corners.ravel().tolist())
+        return " ".join(map(form.format, corners.ravel().tolist()))
 
     return [points(ring) if len(ring) else "" for ring in outlines.contours]

@@ -74,21 +74,21 @@ def _segment(
             "Interrupted. Finished photos are kept, and the same command goes on from there.", err=True
         )
         sys.exit(130)
-    rows = [row.values() for row in batch.rows()]
-    failed = [row for row in rows if row["status"] == "failed" and "verdict" not in row]
+    rows = batch.rows()
+    failed = [row for row in rows if row.status_and_reason()[0] == "failed" and not row.review.verdict]
     for row in failed[:_MOST_FAILURES_SHOWN]:
-        click.echo(f"{row['file']}: {row['reason']}", err=True)
+        click.echo(f"{row.source.file}: {row.result.reason}", err=True)
     if kept := len(photos) - len(batch.pending):
         click.echo(f"Unchanged since an earlier run, and kept: {kept} of {len(photos)}")
-    click.echo(status_summary(row["status"] for row in rows))
+    click.echo(status_summary(row.status_and_reason()[0] for row in rows))
     if others := len(batch.results.named) - len(rows):
         click.echo(f"Also in the table, from earlier runs: {others}")
-    if len(rows) == 1 and "vcdr" in (row := rows[0]):
+    if len(rows) == 1 and "vcdr" in (only := rows[0].values()):
         interval = (
-            f" (90% interval {row['vcdr_low']:.2f} to {row['vcdr_high']:.2f})" if "vcdr_low" in row else ""
+            f" (90% interval {only['vcdr_low']:.2f} to {only['vcdr_high']:.2f})" if "vcdr_low" in only else ""
         )
         click.echo(
-            f"vCDR {row['vcdr']:.2f}{interval}" + (f", but {row['reason']}" if "reason" in row else "")
+            f"vCDR {only['vcdr']:.2f}{interval}" + (f", but {only['reason']}" if "reason" in only else "")
         )
     click.echo(f"Report: {click.format_filename(output / REPORT)}")
     name = click.format_filename(output)

@@ -52,7 +52,7 @@ class Desk:
             row = self.row(row_id)
             with suppress(DiskFullError):  # what is stored can still be shown
                 sync_row(self.results, row)
-            review, drawing, models = row.review, row.drawing, row.result.drawing
+            review, drawing, models = row.review, row.whole(row.drawing), row.result.drawing
             state = {
                 **summary(row),
                 **_review_fields(review),
@@ -138,8 +138,8 @@ class Desk:
         if not change.disc:
             return None
         header = None
-        if (shown := row.drawing) and shown.key:
-            shape = shown.packed().shape
+        if shown := row.packed():
+            shape = shown.shape
         else:
             photo = Photo(self.photo(row))
             shape, header = photo.shape, photo.header
@@ -158,7 +158,9 @@ class Desk:
             *(review.drawing for review in reversed(row.history)),
             *offered,
         )
-        if drawing := next((each for each in known if each and each.key and each.name == name), None):
+        if drawing := row.whole(
+            next((each for each in known if each and each.key and each.name == name), None)
+        ):
             return drawing
         raise ConflictError("the model has drawn new outlines since these were shown; look at it again")
 

@@ -1,8 +1,9 @@
 """Keeping the table and the report current while the page is in use."""
 
+import gc
 import logging
-import math
 import time
+from contextlib import suppress
 from threading import Event, Thread
 
 from cupdisc.core.errors import CupdiscError
@@ -15,6 +16,8 @@ from cupdisc.study.views import Views
 logger = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_LOOKS = 2.0
+_LOOKING_SHARE = 0.03  # of the time, at most, goes to looking for edited masks
+_HEAD_START = 3e-5  # seconds a row, in which the page opens undisturbed
 _REST = 3  # times as long as a round took, so that in a large study it leaves the page most of the time
 
 
@@ -29,6 +32,7 @@ class Follower(Thread):
         self.problem = ""
         self._views = Views(results)
         self._wanted, self._stopping = Event(), Event()
+        self._next_look = 0.0
         self._written: tuple[int, str] | None = None
 
     def wake(self) -> None:
@@ -40,24 +44,27 @@ class Follower(Thread):
         self.join()
 
     def run(self) -> None:
-        looked = -math.inf
+        gc.disable()  # the rows all stay, and collections would go through them again and again
+        with suppress(CupdiscError, OSError), self._views.results.locked():  # the first round says why not
+            gc.freeze()
+        gc.enable()
+        self._stopping.wait(len(self._views.results.rows) * _HEAD_START)
         while not self._stopping.is_set():
             self._wanted.clear()
             start = time.monotonic()
-            if look := start - looked > _SECONDS_BETWEEN_LOOKS:
-                looked = start
-            self._round(look)
+            self._round()
             self._stopping.wait(_REST * (time.monotonic() - start))
             self._wanted.wait(_SECONDS_BETWEEN_LOOKS)
-        self._round(look=False)
+        self._round()
         if self.problem:
             logger.warning("%s", self.problem)
 
-    def _round(self, look: bool) -> None:
+    def _round(self) -> None:
         views = self._views
         try:
-            if look:
+            if (start := time.monotonic()) >= self._next_look:
                 sync_masks(views.results, quiet=self._written is not None)
+                self._next_look = start + (time.monotonic() - start) / _LOOKING_SHARE
             with views.results.locked():
                 changes = views.results.changes
             if (changes, version_of(views.table.file)) == self._written:

@@ -100,19 +100,20 @@ class Batch:
 
     def add(self, prepared: Prepared) -> None:
         results = self.results
-        with results.locked():
-            source = self._source(prepared.name, prepared.content)
-            is_new = source.id not in results.rows
-            row = self._store(source, prepared)
-        if is_new and self._views.table.append(row):
-            return
+        with results.lock("views"):
+            with results.locked():
+                source = self._source(prepared.name, prepared.content)
+                is_new = source.id not in results.rows
+                row = self._store(source, prepared)
+            if is_new and self._views.table.append(row):
+                return
         if (start := time.monotonic()) >= self._table_due:
             self._views.table.write()
             self._table_due = start + (time.monotonic() - start) / _TABLE_SHARE
 
     def finish(self) -> None:
-        with self.results.locked():
-            if self.results.model_log.length > 8 * len(self.results.rows) + 100:
+        with self.results.lock("views"), self.results.locked():
+            if self.results.model_log.length > 5 * len(self.results.rows) + 100:
                 self.results.compact()
         self._views.write()
 
@@ -149,7 +150,7 @@ class Batch:
 
     def _is_done(self, name: str) -> bool:
         row = self.results.placed.get(place_of(self.photos[name]))
-        if not row or (row.source.version, row.result.run) != (self._versions[name], self._run):
+        if not row or row.source.version != self._versions[name] or row.whole_result().run != self._run:
             return False
         return not row.drawing or bool(
             version_of(f"{self.results.folder}/{PREVIEWS}/{row.id}{PREVIEW_SUFFIX}")

@@ -8,9 +8,9 @@ from msgspec import Raw
 from cupdisc.io.folders import EVALUATION
 from cupdisc.study.drawings import MEASUREMENTS
 from cupdisc.study.results import ResultFolder
-from cupdisc.study.row import COLUMNS, Row
+from cupdisc.study.row import Row
 
-_DOUBT = {"ok": 0, "failed": 1, "review": 2}
+_DOUBT = {"ok": 0, "failed": 100_000, "review": 200_000}
 _NOT_ON_CARDS = frozenset({"file", "status", "reason", "verdict", "review_note", "mask", "nifti_mask"})
 
 
@@ -20,7 +20,7 @@ def index_entry(row: Row) -> tuple[object, ...]:
     review, result, drawing = row.review, row.result, row.measured_drawing
     # It depends only on the model, so that the queue's order holds while a person works through it.
     margin = (result.drawing.vcdr_margin or 0) if result.drawing else 0
-    doubt = round(_DOUBT[result.status] + min(margin, 0.99), 4)
+    doubt = _DOUBT[result.status] + int(10_000 * margin)
     return (
         row.id,
         row.source.file,
@@ -35,7 +35,7 @@ def index_entry(row: Row) -> tuple[object, ...]:
 
 def card(row: Row) -> dict[str, Any]:
     """The rest, for the rows that are in view."""
-    drawing = row.drawing
+    drawing = row.whole(row.drawing)
     polygons: Raw | None = drawing.polygons if drawing else None
     return {"id": row.id, "values": values_of(row), "square": row.files.preview, "polygons": polygons}
 
@@ -48,15 +48,9 @@ def values_of(row: Row) -> dict[str, Any]:
 def study_data(results: ResultFolder, rows: Sequence[Row]) -> dict[str, Any]:
     """What the page starts from."""
     file = results.folder / EVALUATION
-    # Names of what can be sorted by. Rows with the same traits have the same measurements.
-    samples = {
-        (bool(row.pixel_size), bool(row.photos_eye), bool(row.result.extras)): row
-        for row in rows
-        if row.result.drawing and row.result.drawing.vcdr and not row.history
-    }
-    present = {name for row in samples.values() for name in values_of(row)}
-    measures = [name for name in MEASUREMENTS if name in present or not name.endswith(("_mm", "_mm2"))]
-    measures += sorted(present - {*COLUMNS, "truth"})
+    in_millimetres = any(row.result.pixel_size for row in rows)
+    measures = [name for name in MEASUREMENTS if in_millimetres or not name.endswith(("_mm", "_mm2"))]
+    measures += sorted({name for row in rows for name in row.result.extras or ()} - {"truth"})
     return {
         "rows": list(map(index_entry, rows)),
         "measures": measures,

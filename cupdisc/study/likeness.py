@@ -20,11 +20,11 @@ _MOST_SHIFT = 0.04  # disc diameters
 
 
 def looks_like(results: ResultFolder, row: Row, file: Path) -> bool:
-    if not (drawing := row.drawing):
+    if not (drawing := row.whole(row.result.drawing)):
         return True  # a failed photo has only its name
     try:
         photo = Photo(file)
-        if drawing.key and drawing.packed().shape != photo.shape:
+        if (packed := row.packed()) and packed.shape != photo.shape:
             return False
         preview = results.file_for(row.id, PREVIEWS, PREVIEW_SUFFIX)
         if row.files.preview and preview.is_file():
@@ -35,7 +35,7 @@ def looks_like(results: ResultFolder, row: Row, file: Path) -> bool:
         disc, _ = load_model(DEFAULT_MODEL).segment(file).extents
     except PhotoError:
         return False
-    values = msgspec.json.decode((row.result.drawing or drawing).measurements)
+    values = msgspec.json.decode(drawing.measurements)
     pairs = [(disc.x, "disc_x_px"), (disc.y, "disc_y_px"), (disc.height, "disc_height_px")]
     return all(
         abs(value - values.get(name, value)) <= _MOST_SHIFT * disc.height * (3 if "height" in name else 1)

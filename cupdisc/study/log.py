@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from cupdisc.core.atomic import atomic_write
+from cupdisc.core.fingerprint import digest
 
 Item = TypeVar("Item")
 
@@ -30,6 +31,10 @@ class Log(Generic[Item]):
 
     def rewind(self) -> None:
         self._first_line, self._end, self.length = b"", 0, 0
+
+    @property
+    def version(self) -> str:
+        return digest(self._first_line)
 
     def was_rewritten(self) -> bool:
         with self.file.open("rb") as stream:
@@ -68,21 +73,24 @@ class Log(Generic[Item]):
         self._end += len(content)
         self.length += len(records)
 
-    def rewrite(self, records: Iterable[Item]) -> None:
-        self._replace(_ENCODER.encode_lines([record]) for record in records)
+    def rewrite(self, records_for: Callable[[str], Iterable[Item]]) -> None:
+        """`records_for` gets the new file's `version`."""
+        first_line = _new_first_line()
+        lines = (_ENCODER.encode_lines([record]) for record in records_for(digest(first_line)))
+        atomic_write(self.file, chain([first_line], lines), durable=True)
 
     def drop(self, unwanted: Callable[[Item], bool]) -> None:
         """A line that is damaged stays, since a person might still make something of it."""
         _, *lines, _ = self.file.read_bytes().split(b"\n")
-        self._replace(
-            line + b"\n" for line in lines if not ((record := self._decode(line)) and unwanted(record))
-        )
-
-    def _replace(self, lines: Iterable[bytes]) -> None:
-        atomic_write(self.file, chain([b'{"log":"%s"}\n' % uuid.uuid4().hex.encode()], lines), durable=True)
+        kept = (line + b"\n" for line in lines if not ((record := self._decode(line)) and unwanted(record)))
+        atomic_write(self.file, chain([_new_first_line()], kept), durable=True)
 
     def _decode(self, line: bytes) -> Item | None:
         try:
             return self._decoder.decode(line)
         except ValueError:  # as a power cut can leave it
             return None
+
+
+def _new_first_line() -> bytes:
+    return b'{"log":"%s"}\n' % uuid.uuid4().hex.encode()

@@ -91,8 +91,8 @@ def write_masks(
         encoded: the files of the row's drawing, where they are at hand.
         overrule: also replace an edit that cannot be read, and keep a copy of it.
     """
-    drawing, stamps = row.measured_drawing, dict(row.files.masks)
-    if drawing and not drawing.key:
+    drawing, stamps = row.whole(row.measured_drawing), dict(row.files.masks)
+    if row.measured_drawing and not (drawing and drawing.key):
         return
     for suffix in {*row.mask_suffixes, *stamps}:
         file, stamp = results.file_for(row.id, MASKS, suffix), stamps.get(suffix)
@@ -129,7 +129,7 @@ def _is_in_step(results: ResultFolder, row: Row) -> bool:
 
 def _read_edit(results: ResultFolder, row: Row, suffix: str, content: bytes) -> str:
     """Store the file's outlines as a correction, unless they are the row's own. Returns their key."""
-    now_shown = row.drawing if row.drawing and row.drawing.key else None
+    now_shown = row.whole(row.drawing) if row.drawing and row.drawing.key else None
     header, shape = None, None
     if now_shown:
         outlines = now_shown.packed().outlines()

@@ -85,13 +85,13 @@ def migrate(results: ResultFolder) -> None:
     if table:
         records.append(TableDigests([digest(content)]))
         _store_columns(results, table, ids)
-    results.model_log.rewrite(records)
+    results.replace_models_work(records)
 
 
 def _store_columns(results: ResultFolder, table: Table, ids: Mapping[str, str]) -> None:
     columns, cells, _ = users_cells(table, ids, _COLUMNS)
     stored: list[PersonRecord] = [Cells(ids[name], now(), its) for name, its in cells.items() if its]
-    results.person_log.rewrite([Columns(now(), columns), *stored])
+    results.person_log.rewrite(lambda version: [Columns(now(), columns), *stored])
 
 
 def _journal(folder: Path) -> Iterator[dict[str, Any]]:

@@ -44,7 +44,7 @@ def _start(folder: Path, *, create: bool) -> None:
             return
         for log in (results.model_log, results.person_log):
             if not log.file.exists():
-                log.rewrite([])
+                log.rewrite(lambda version: [])
         results.catch_up()
         if is_old and not results.rows:
             from cupdisc.study.migration import migrate  # seldom needed

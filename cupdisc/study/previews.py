@@ -29,10 +29,10 @@ def fit_preview(results: ResultFolder, row: Row) -> None:
     """Make the preview show the row's outlines, as far as its photo is at hand."""
     file, drawing, shown = results.file_for(row.id, PREVIEWS, PREVIEW_SUFFIX), row.drawing, row.files.preview
     square = None
-    if drawing and not drawing.key:
-        return
     if drawing:
-        top, left, height, width = drawing.packed().box
+        if not (packed := row.packed()):
+            return
+        top, left, height, width = packed.box
         disc = Window(left + width / 2, top + height / 2, max(height, width))
         if shown and file.is_file() and _frames(Window(*shown), disc):
             return

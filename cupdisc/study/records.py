@@ -1,6 +1,6 @@
 """What a results folder stores. Each record is a line of JSON, and `id` names the row that it belongs to.
 
-The large parts stay as `Raw` JSON until they are needed, so that 100,000 photos load in a second.
+The large parts stay as `Raw` JSON until they are needed.
 """
 
 from datetime import datetime, timezone
@@ -14,6 +14,8 @@ from cupdisc.io.labels.packed import PackedLabel
 
 Verdict = Literal["", "accepted", "corrected", "rejected"]
 PixelSize = tuple[float, float]
+
+_ABSENT = Raw()
 
 
 def now() -> str:
@@ -30,15 +32,17 @@ class Drawing(Struct, omit_defaults=True, frozen=True, gc=False):
     Attributes:
         key: equal for equal masks. Empty where a folder of 0.6.0 kept only the numbers.
         label: a `PackedLabel`.
+        stored_at: for a `Result`, where the `DrawingFile` has those three large parts in their place.
         model: the one that drew it, or whose drawing the person started from.
         vcdr: None where only the disc was drawn.
         eye, pixel_size: what the measurements were made with.
     """
 
     key: str
-    label: Raw
-    polygons: Raw
-    measurements: Raw
+    label: Raw = _ABSENT
+    polygons: Raw = _ABSENT
+    measurements: Raw = _ABSENT
+    stored_at: tuple[int, int] | None = None
     model: str = ""
     by_person: bool = False
     vcdr: float | None = None

@@ -5,19 +5,22 @@ They are two plain logs behind a file lock, since a database file is not safe on
 
 import errno
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain, starmap
 from pathlib import Path
 from threading import RLock
 from typing import Any, Literal
 
 from filelock import FileLock
+from msgspec.structs import replace
 
 from cupdisc.core.atomic import atomic_write
 from cupdisc.core.errors import CupdiscError, DiskFullError
 from cupdisc.core.fingerprint import digest
 from cupdisc.core.paths import stem_of
 from cupdisc.io.folders import KEPT, RECORDS
+from cupdisc.study.drawing_file import DrawingFile
 from cupdisc.study.log import Log
 from cupdisc.study.records import (
     Cells,
@@ -27,6 +30,7 @@ from cupdisc.study.records import (
     ModelRecord,
     PersonRecord,
     Result,
+    Review,
     Source,
     TableDigests,
 )
@@ -35,6 +39,7 @@ from cupdisc.study.row import Row
 FORMAT_VERSION = 2  # 1 is that of 0.6.0, which had no records
 
 _POLL_SECONDS = 0.002
+_OF_A_ROW = frozenset({Source, Result, Files, Cells, Review})
 
 
 class ResultFolder:
@@ -57,6 +62,7 @@ class ResultFolder:
         }
         self._depth = self.changes = 0
         self._ordered: list[Row] | None = None
+        self._drawings: DrawingFile | None = None
         self._forget()
 
     @contextmanager
@@ -82,25 +88,32 @@ class ResultFolder:
             finally:
                 self._depth -= 1
 
+    @property
+    def drawings(self) -> DrawingFile:
+        assert self._drawings, "the records have not been read"
+        return self._drawings
+
     def catch_up(self) -> None:
         if self.model_log.was_rewritten() or self.person_log.was_rewritten():
             self._forget()
-        for record in self.model_log.read_new():
-            self._apply(record)
-        for persons in self.person_log.read_new():
-            self._apply(persons)
+        records = self.model_log.read_new()
+        if self._drawings is None:
+            self._drawings = DrawingFile(self.folder / RECORDS, self.model_log.version)
+        self._apply(records)
+        self._apply(self.person_log.read_new())
 
     def add(self, *records: ModelRecord, durable: bool = False) -> None:
-        self.model_log.append(records, durable=durable)
-        for record in records:
-            self._apply(record)
+        stored = [_stored(record, self.drawings) for record in records]
+        if durable:
+            self.drawings.sync()
+        self.model_log.append(stored, durable=durable)
+        self._apply(stored)
 
     def add_persons_work(self, *records: PersonRecord) -> None:
         """When this returns, the work is on the disk, and so are the rows that it belongs to."""
         self.add(durable=True)
         self.person_log.append(records, durable=True)
-        for record in records:
-            self._apply(record)
+        self._apply(records)
 
     def ordered(self) -> list[Row]:
         """By name, a folder at a time."""
@@ -123,11 +136,25 @@ class ResultFolder:
     def compact(self, *, without: Collection[str] = ()) -> None:
         """Drop the model's work that has been replaced, and all of it for the ids `without`."""
         rows = (row for row in self.rows.values() if row.id not in without)
-        records: list[ModelRecord] = [TableDigests(self.table_digests)]
-        records += [ModelPlace(*pair) for pair in self.models.items()]
-        records += [record for row in rows for record in (row.source, row.result, row.files) if record.id]
-        self.model_log.rewrite(records)
+        of_rows = (
+            record for row in rows for record in (row.source, row.whole_result(), row.files) if record.id
+        )
+        self.replace_models_work(
+            chain([TableDigests(self.table_digests)], starmap(ModelPlace, self.models.items()), of_rows)
+        )
+
+    def replace_models_work(self, records: Iterable[ModelRecord]) -> None:
+        """All at once. Hold both locks, since those who write the views read the drawings."""
+
+        def for_version(version: str) -> Iterator[ModelRecord]:
+            drawings = DrawingFile(self.folder / RECORDS, version)
+            yield from (_stored(record, drawings) for record in records)
+            drawings.sync()
+
+        self.model_log.rewrite(for_version)
         self.catch_up()
+        for file in set(self.folder.glob(f"{RECORDS}/drawings-*.jsonl")) - {self.drawings.file}:
+            file.unlink()
 
     def _forget(self) -> None:
         self.model_log.rewind()
@@ -139,33 +166,39 @@ class ResultFolder:
         self.columns: list[str] = []
         self.models: dict[str, str] = {}
         self.table_digests: list[str] = []
-        self._ordered = None
+        self._ordered = self._drawings = None
         self.loaded_at = self.changes = self.changes + 1
 
-    def _apply(self, record: Any) -> None:
-        kind = type(record)  # much quicker than a match statement, at 100,000 rows
-        if kind is TableDigests:
-            self.table_digests = record.digests
-        elif kind is ModelPlace:
-            self.models[record.model] = record.place
-        elif kind is Columns:
-            self.columns = record.names
-        else:
-            if (row := self.rows.get(record.id)) is None:
-                row = self.rows[record.id] = Row(record.id)
+    def _apply(self, records: Iterable[Any]) -> None:
+        """The commonest kinds come first, and are told by type alone: this runs 300,000 times on opening."""
+        rows, drawings = self.rows, self.drawings
+        for record in records:
+            if (kind := type(record)) not in _OF_A_ROW:
+                self._apply_to_study(record)
+                continue
+            if (row := rows.get(record.id)) is None:
+                row = rows[record.id] = Row(record.id, drawings)
                 self.folded_ids.add(record.id.casefold())
-            if kind is Source:
-                self._index(row, record)
+            if kind is Files:
+                row.files = record
             elif kind is Result:
                 row.result = record
-            elif kind is Files:
-                row.files = record
+            elif kind is Source:
+                self._index(row, record)
             elif kind is Cells:
                 row.users_cells = record.cells
             else:
                 row.history += (record,)
                 row.review = row.review if record.aside else record
             row.changed = self.changes = self.changes + 1
+
+    def _apply_to_study(self, record: TableDigests | ModelPlace | Columns) -> None:
+        if isinstance(record, TableDigests):
+            self.table_digests = record.digests
+        elif isinstance(record, ModelPlace):
+            self.models[record.model] = record.place
+        else:
+            self.columns = record.names
 
     def _index(self, row: Row, source: Source) -> None:
         old, row.source = row.source, source
@@ -178,6 +211,12 @@ class ResultFolder:
             self.placed[source.place] = row
         if old.file != source.file:
             self._ordered = None
+
+
+def _stored(record: ModelRecord, drawings: DrawingFile) -> ModelRecord:
+    if isinstance(record, Result) and record.drawing and not record.drawing.stored_at:
+        return replace(record, drawing=drawings.put(record.drawing))
+    return record
 
 
 @contextmanager

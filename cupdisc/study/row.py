@@ -6,9 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from cupdisc.core.acquisition import Eye
 from cupdisc.io.folders import MASKS
+from cupdisc.io.labels.packed import PackedLabel
+from cupdisc.study.drawing_file import DrawingFile
 from cupdisc.study.drawings import MEASUREMENTS, measured
 from cupdisc.study.records import Drawing, Files, PixelSize, Result, Review, Source
 
@@ -18,6 +21,7 @@ COLUMNS = [
     *("outlined_by", "verdict", "model", "no_cup", "reviewed_by", "reviewed_at", "review_note"),
 ]
 
+_LOST = "failed", "its result is lost, as after a power cut; run cupdisc segment again"
 _NO_REVIEW = Review("", "", "")
 _NO_SOURCE, _NO_RESULT, _NO_FILES = (
     Source("", "", ""),
@@ -36,6 +40,7 @@ class Row:
     """
 
     id: str
+    drawings: DrawingFile
     source: Source = _NO_SOURCE
     result: Result = _NO_RESULT
     files: Files = _NO_FILES
@@ -79,6 +84,20 @@ class Row:
         drawing = self.drawing
         return self.result.pixel_size or (drawing.pixel_size if drawing else None)
 
+    def whole(self, drawing: Drawing | None) -> Drawing | None:
+        """One of its drawings, with the large parts."""
+        return drawing and self.drawings.whole(drawing)
+
+    def whole_result(self) -> Result:
+        if (drawing := self.whole(self.result.drawing)) or not self.result.drawing:
+            return replace(self.result, drawing=drawing)
+        return Result(self.id, *_LOST)
+
+    def packed(self) -> PackedLabel | None:
+        """The outlines of `drawing`."""
+        drawing = self.whole(self.drawing)
+        return drawing.packed() if drawing and drawing.key else None
+
     def status_and_reason(self) -> tuple[str, str]:
         review = self.review
         if review.verdict == "rejected":
@@ -92,7 +111,7 @@ class Row:
         return self.result.status, self.result.reason
 
     def measurements(self) -> dict[str, Any]:
-        if not (drawing := self.measured_drawing):
+        if not (drawing := self.whole(self.measured_drawing)):
             return {}
         eye, pixel_size = self.review.eye or self.photos_eye, self.pixel_size
         if not drawing.key or (eye, pixel_size) == (drawing.eye, drawing.pixel_size):
@@ -109,7 +128,9 @@ class Row:
             "reason": reason,
             **self.measurements(),
         }
-        if drawing:
+        if drawing and "disc_height_px" not in values:
+            values["status"], values["reason"] = _LOST
+        elif drawing:
             values["outlined_by"] = "person" if drawing.by_person else "model"
             values["no_cup"] = review.no_cup or None
             for column, suffix in zip(("mask", "nifti_mask"), self.mask_suffixes, strict=False):

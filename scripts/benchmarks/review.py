@@ -4,7 +4,6 @@ Its first rows are Drishti-GS's photos. The others repeat those rows' records, e
 """
 
 import os
-import shutil
 import statistics
 import sys
 import tempfile
@@ -61,14 +60,19 @@ def large_study(data: Path, folder: Path, count: int) -> None:
     results = open_results(folder)
     with results.locked():
         originals = list(results.ordered())
-        for number, row in zip(range(len(originals), count), cycle(originals)):
-            name = f"more/{number // 1000}/{number}"
+        copies = {
+            f"more/{n // 1000}/{n}": row for n, row in zip(range(len(originals), count), cycle(originals))
+        }
+        for name, row in copies.items():
             for subfolder, suffix in ((MASKS, PNG), (PREVIEWS, PREVIEW_SUFFIX)):
                 (file := results.file_for(name, subfolder, suffix)).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(results.file_for(row.id, subfolder, suffix), file)
+                file.hardlink_to(results.file_for(row.id, subfolder, suffix))
+        for name, row in copies.items():
             stamp = replace(row.files.masks[PNG], version=version_of(results.file_for(name, MASKS, PNG)))
             source = replace(row.source, id=name, file=f"{name}.jpg", place=f"/photos/{name}.jpg")
-            results.add(source, replace(row.result, id=name), replace(row.files, id=name, masks={PNG: stamp}))
+            results.add(
+                source, replace(row.whole_result(), id=name), replace(row.files, id=name, masks={PNG: stamp})
+            )
     Views(results).write()
 
 
@@ -92,7 +96,6 @@ def repeat(browser: Chrome, script: str, count: int = 1) -> list[float]:
 def main(data: Path, count: int) -> None:
     with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
         large_study(data, folder := Path(scratch), count)
-        os.sync()
         browser.get((folder / REPORT).as_uri())
         show("report.html opens", repeat(browser, _OPEN))
         browser.get("about:blank")

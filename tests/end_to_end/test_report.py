@@ -37,7 +37,7 @@ def large_report(tmp_path_factory):
     address = report_of(folder := tmp_path_factory.mktemp("large"), ["0000.jpg"])
     results = open_results(folder)
     with results.locked():
-        result = results.rows["0000"].result
+        result = results.rows["0000"].whole_result()
         for n in range(10_000):
             values = as_json({"vcdr": n / 10_000, "hcdr": 1 - n / 10_000})
             status, reason = ("review", f"too dark; cause {n // 10 % 20}") if n % 10 == 1 else ("ok", "")

@@ -34,12 +34,14 @@ class PackedLabel:
         )
         flat = np.concatenate([[False], *parts, [False]])
         steps = np.diff(np.flatnonzero(flat[1:] != flat[:-1]).reshape(-1, 2), axis=0, prepend=0)
+        planes = steps.astype("<i4").reshape(-1, 1).view(np.uint8).T  # the high bytes are all alike
         box = (outlines.top + top, outlines.left + left, height, width)
-        return cls(outlines.photo_shape, box, zlib.compress(steps.astype("<i4").tobytes(), 4))
+        return cls(outlines.photo_shape, box, zlib.compress(planes.tobytes()))
 
     def outlines(self) -> Outlines:
         top, left, height, width = self.box
-        edges = np.frombuffer(zlib.decompress(self.edges), "<i4").reshape(-1, 2).cumsum(axis=0).ravel()
+        planes = np.frombuffer(zlib.decompress(self.edges), np.uint8).reshape(4, -1)
+        edges = planes.T.copy().view("<i4").reshape(-1, 2).cumsum(axis=0).ravel()
         runs = np.diff(edges, prepend=0, append=2 * height * width)
         disc, cup = np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(2, height, width)
         return Outlines(disc, cup, top, left, self.shape)

@@ -5,6 +5,9 @@ import pytest
 from generated import paint, save, write
 from studies import add_photos, eye, mask_of, review, segment, table, with_cup
 
+from cupdisc.study.opening import open_results
+from cupdisc.study.views import Views
+
 
 def test_a_later_batch_is_added_and_equal_names_stay_apart(tmp_path, clinic, out):
     first = mask_of(out, "a.png")
@@ -111,4 +114,20 @@ def test_the_records_do_not_grow_with_each_model(clinic, out):
     for step in range(20):
         segment(clinic, out, cup_offset=step / 1000)
     assert len((out / "records/photos.jsonl").read_bytes().splitlines()) < 130
+    assert [len(file.read_bytes().splitlines()) < 40 for file in out.glob("records/drawings-*")] == [True]
     assert table(out)["a.png"]["model"] == "painted 0.0"
+
+
+def test_results_that_a_power_cut_took_are_named_and_made_again(clinic, out):
+    before = table(out)
+    review(out, "a.png", verdict="accepted")
+    for file in out.glob("records/drawings-*"):
+        file.write_bytes(bytes(100))
+    Views(open_results(out)).write()
+    assert [(row["status"], row["vcdr"]) for row in table(out).values()] == [
+        ("ok", "0.4"),
+        ("failed", ""),
+        ("failed", ""),
+    ]
+    assert len(segment(clinic, out)) == 3
+    assert table(out)["b.png"] == before["b.png"]

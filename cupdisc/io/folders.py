@@ -8,8 +8,8 @@ from cupdisc.io.tables import read_table
 
 # What an output folder holds.
 TABLE, MASKS, REPORT, PREVIEWS = "measurements.csv", "masks", "report.html", "previews"
-RECORDS, FORMAT, KEPT = "records", "records/format.json", "records/kept"
-EVALUATION, SCORES = "records/evaluation.json", "scores.csv"
+RECORDS, SCORES = "cupdisc-records", "scores.csv"
+FORMAT, KEPT, EVALUATION = (f"{RECORDS}/{name}" for name in ("format.json", "kept", "evaluation.json"))
 OLD_JOURNAL = ".finished.jsonl"  # up to 0.6.0
 _FIRST_COLUMNS = ("file", "status", "reason", "mask")
 

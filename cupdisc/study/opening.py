@@ -6,7 +6,7 @@ from pathlib import Path
 from cupdisc.core.atomic import atomic_write
 from cupdisc.core.errors import CupdiscError
 from cupdisc.core.paths import PathLike, as_paths
-from cupdisc.io.folders import FORMAT, MASKS, OLD_JOURNAL, PREVIEWS, RECORDS, REPORT, TABLE, is_results_folder
+from cupdisc.io.folders import FORMAT, MASKS, OLD_JOURNAL, PREVIEWS, REPORT, TABLE, is_results_folder
 from cupdisc.study.results import FORMAT_VERSION, ResultFolder
 
 
@@ -26,10 +26,6 @@ def open_results(folder: PathLike, *, create: bool = False) -> ResultFolder:
 
 def _start(folder: Path, *, create: bool) -> None:
     in_the_way = [name for name in (TABLE, MASKS, REPORT, PREVIEWS) if (folder / name).exists()]
-    if (folder / RECORDS).exists() and not _holds_only_records(folder / RECORDS):
-        raise CupdiscError(
-            f"{folder / RECORDS} was not written by cupdisc; move it away, or choose another folder"
-        )
     is_old = is_results_folder(folder)
     if not is_old and not create:
         raise CupdiscError(f"{folder} is not a results folder; `cupdisc segment PHOTOS -o OUT` makes one")
@@ -51,12 +47,3 @@ def _start(folder: Path, *, create: bool) -> None:
 
             migrate(results)
         atomic_write(folder / FORMAT, json.dumps({"format_version": FORMAT_VERSION}).encode(), durable=True)
-
-
-def _holds_only_records(records: Path) -> bool:
-    """As after a start that was interrupted. Its lock is the first file to be made."""
-    return records.is_dir() and (
-        not any(records.iterdir())
-        or (records / "records.lock").exists()
-        or (records / "photos.jsonl").exists()
-    )

@@ -84,7 +84,9 @@ def test_an_edited_mask_is_told_by_its_row_and_every_old_mask_is_kept(stored, ol
     assert (result.exit_code, [row["verdict"] for row in rows.values()]) == (1, ["", "corrected", "", ""])
     assert (rows["anna/left.png"]["cup_height_mm"], rows["c.nii"]["model"][:4]) == ("1.2", "svae")
     assert np.array_equal(mask_of(old, "anna/left.png"), edited)
-    assert sorted(file.read_bytes() for file in old.glob("records/kept/masks/**/*.*")) == sorted(masks)
+    assert sorted(file.read_bytes() for file in old.glob("cupdisc-records/kept/masks/**/*.*")) == sorted(
+        masks
+    )
 
 
 def test_it_asks_for_its_photos_and_takes_no_namesake_for_one(tmp_path, stored, old, small_retina):

@@ -184,7 +184,7 @@ def test_looking_changes_nothing(page, out, address):
     for hold, opacity in [(ActionChains.key_down, "0"), (ActionChains.key_up, "1")]:
         hold(ActionChains(page.driver), "h").perform()
         assert page.each("#stage > svg", "getComputedStyle(e).opacity") == [opacity]
-    assert (out / "records/reviews.jsonl").read_bytes().count(b"\n") == 1
+    assert (out / "cupdisc-records/reviews.jsonl").read_bytes().count(b"\n") == 1
 
 
 def test_a_photo_with_no_outlines_can_be_drawn_from_nothing(page, out, address):
@@ -287,3 +287,14 @@ def test_it_opens_the_browser_and_imports_no_heavy_library(tmp_path, out, monkey
         0,
         set(),
     )
+
+
+def test_smoothing_takes_a_lump_off_the_outline_last_touched(page, out, address):
+    oval = eye_mask((500, 706), (112, 220), (40, 55), (15, 20))
+    review(out, "plain.png", np.maximum(oval, eye_mask((500, 706), (112, 277), (6, 8), (0.1, 0.1))))
+    visit(page, address, "plain.png")
+    page.drag(page.handle("disc: left"))
+    page.press("s")
+    eventually(lambda: int(table(out)["plain.png"]["disc_height_px"]) <= 113, True)
+    smooth = mask_of(out, "plain.png")
+    assert (dice(smooth > 0, oval > 0) > 0.985, np.array_equal(smooth == 2, oval == 2)) == (True, True)

@@ -122,9 +122,11 @@ async function poll() {
 }
 
 document.title = `${loaded.name} · cupdisc review`;
+byId("history").ontoggle = refreshOpenPhoto;
 byId("progress").append(bar, count, start);
 showProgress();
 // What an earlier visit left unsaved goes first, so that the photos open as they were left.
 await Promise.race([outbox.send(), new Promise((resolve) => setTimeout(resolve, POLL_MS))]);
-page.show();
 setTimeout(poll, POLL_MS);
+await page.show();
+if (!viewer.photo && page.chosen.length) editor.askForPhotos(await work.open(page.chosen[0].id));

@@ -57,14 +57,18 @@ export class Editor {
           "No outlines. If there is a disc, point at it (P) or draw it (O); if not, reject the photo.",
         );
       }
-      askForPhotos(sheet, () => {
-        this.work.forgetAll();
-        this.viewer.forgetPictures();
-        this.page.show();
-      });
+      this.askForPhotos(sheet);
       return sheet.card;
     }, (error) => this.viewer.hint(error.status ? error.message : "The server does not answer."));
     return this.#opening;
+  }
+
+  askForPhotos(sheet) {
+    askForPhotos(sheet, () => {
+      this.work.forgetAll();
+      this.viewer.forgetPictures();
+      this.page.show();
+    });
   }
 
   prefetch(photo) {
@@ -76,6 +80,7 @@ export class Editor {
     this.saveNote();
     this.sheet = null;
     this.handles.show(null);
+    this.handles.active = "cup";
     byId("reason").value = "";
   }
 

@@ -12,7 +12,7 @@ const SCALE_GAP = 24; // pixels of the screen between a curve and the handle tha
 const NUDGE = 1 / 200; // of the disc's size, for each press of an arrow
 
 export class Handles {
-  /** The part that has the handles to move and to scale it. */
+  /** The part that was last touched, which has the handle to move it. */
   active = "cup";
   #curves = null;
   #handles = [];
@@ -48,6 +48,13 @@ export class Handles {
     this.#handles.find((handle) => handle.part === part && handle.kind === "side").node.focus({
       focusVisible: true,
     });
+  }
+
+  /** Of the active part. */
+  smooth() {
+    if (!this.#curves) return;
+    const part = this.#curves[this.active] ? this.active : "disc";
+    this.oncommit(this.#changed(this.#curves, { part, kind: "smooth" }, [0, 0]));
   }
 
   finishNudging() {
@@ -116,6 +123,7 @@ export class Handles {
   #changed(curves, { part, kind, angle }, shift) {
     const [curve, distance] = [curves[part], projected(shift, angle)];
     const change = {
+      smooth: () => shapes.smoothed(curve),
       move: () => shapes.moved(curve, shift),
       scale: () => shapes.scaled(curve, 1 + distance / shapes.radiiOf(curve)(angle)),
       side: () => shapes.stretched(curve, angle, distance),
@@ -153,7 +161,7 @@ export class Handles {
       const [centre, radii] = curve ? [centreOf(curve), shapes.radiiOf(curve)] : [];
       for (const handle of this.#handles.filter((each) => each.part === part)) {
         const { kind, angle, node } = handle;
-        const isShown = curve && (part === active || kind === "side" || kind === "corner");
+        const isShown = curve && (part === active || kind !== "move");
         const gap = kind === "scale" ? SCALE_GAP / this.stage.view.scale : 0;
         handle.at = isShown && (kind === "move" ? centre : along(centre, angle, radii(angle) + gap));
         node.style.display = isShown ? "" : "none";

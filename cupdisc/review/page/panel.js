@@ -58,12 +58,13 @@ export function buildPanel(editor) {
     row(
       on(
         "point",
-        "Point at disc",
+        "Point",
         "p",
         () => editor.toggleTool("point"),
         "Point at the disc, for the model to outline",
       ),
       on("draw", "Draw", "o", () => editor.toggleTool("disc"), "Draw a disc and a cup from nothing"),
+      on("smooth", "Smooth", "s", () => editor.handles.smooth(), "Make an oval of the outline last touched"),
       on("draw-cup", "Draw cup", "u", () => editor.toggleTool("cup"), "Draw the cup afresh"),
     ),
     row(eye, note),
@@ -105,7 +106,6 @@ export function buildPanel(editor) {
     editor.change({ eye: eye.value || null });
     leave();
   };
-  history.ontoggle = () => editor.listHistory();
 }
 
 export function showPanel(sheet, { tool, work, isTyping }) {
@@ -119,7 +119,7 @@ export function showPanel(sheet, { tool, work, isTyping }) {
   }
   [byId("undo").disabled, byId("redo").disabled] = [!work.done.length, !work.undone.length];
   if (!sheet) return;
-  for (const id of ["accept", "no-cup", "draw-cup"]) byId(id).disabled = !outlines;
+  for (const id of ["accept", "no-cup", "draw-cup", "smooth"]) byId(id).disabled = !outlines;
   for (const id of ["point", "draw"]) byId(id).disabled = sheet.missing;
   const pressed = {
     point: tool === "point",

@@ -5,7 +5,8 @@ import { counted } from "page/labels.js";
 import { choice, notify } from "editor/notices.js";
 import { call } from "editor/server.js";
 
-const ASKING = "This photo is not where it was, so only its preview shows. Where are the photos now?";
+const ASKING =
+  "A photo has moved, or its place is not known, so only its preview shows. Where are the photos now?";
 
 export function askForPhotos({ missing }, onfound) {
   if (!missing) return notify("photos", "");

@@ -79,6 +79,22 @@ export function bulged(curve, angle, distance, reach) {
   });
 }
 
+/** The curve without its lumps: only the waves of its radius that make an oval or an egg remain. */
+export function smoothed(curve) {
+  const [centre, radii] = [centreOf(curve), radiiOf(curve)];
+  const angles = Array.from({ length: 360 }, (_, degrees) => (degrees * TURN) / 360);
+  // An ellipse about its centre has no other waves in the inverse square of its radius.
+  const values = angles.map((angle) => radii(angle) ** -2);
+  const mean = (weight) =>
+    angles.reduce((sum, angle, at) => sum + values[at] * weight(angle), 0) / angles.length;
+  const waves = [1, 2].flatMap((order) => [Math.cos, Math.sin].map((wave) => (angle) => wave(order * angle)));
+  const [level, heights] = [mean(() => 1), waves.map((wave) => 2 * mean(wave))];
+  return angles.map((angle) => {
+    const value = waves.reduce((sum, wave, at) => sum + heights[at] * wave(angle), level);
+    return along(centre, angle, Math.max(value, level / 4) ** -0.5);
+  });
+}
+
 /** The cup, held inside the disc. One whose middle would leave the disc is carried along. */
 export function inside(cup, disc) {
   const [centre, radii] = [centreOf(disc), radiiOf(disc)];

@@ -12,6 +12,7 @@ const ON_EVERY_CARD = ["vcdr", "lower_dice", "eye"];
 export class Grid {
   #controls = byId("controls").elements;
   #turn = 0;
+  #shown = "";
 
   constructor(study, router) {
     Object.assign(this, { study, router });
@@ -43,11 +44,16 @@ export class Grid {
     const [start, turn] = [(this.page - 1) * PAGE_SIZE, ++this.#turn];
     const photos = chosen.slice(start, start + PAGE_SIZE);
     const cards = await this.study.source.cards(photos);
+    // While a batch runs, most changes are to other photos, and drawing the cards again would flicker.
+    const shown = JSON.stringify([route, photos, cards]);
     if (turn !== this.#turn) return;
-    fill(
-      document.querySelector("main"),
-      ...photos.map((photo, at) => cards[at] && this.#card(photo, cards[at], route)),
-    );
+    if (shown !== this.#shown) {
+      fill(
+        document.querySelector("main"),
+        ...photos.map((photo, at) => cards[at] && this.#card(photo, cards[at], route)),
+      );
+    }
+    this.#shown = shown;
     const position = chosen.length
       ? `${start + 1} to ${start + photos.length} of ${chosen.length}`
       : "No photo matches";

@@ -32,12 +32,7 @@ export function isTyping(event) {
 }
 
 function keyOf(event) {
-  // Some keyboards give their digits only with Shift, and their brackets only with AltGr.
-  const key = /^Digit[1-9]$/.test(event.code) && !event.getModifierState("AltGraph")
-    ? event.code.at(-1)
-    : event.key.length === 1
-    ? event.key.toLowerCase()
-    : event.key;
+  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   const control = (event.ctrlKey || event.metaKey) && !event.getModifierState("AltGraph");
   const shift = event.shiftKey && (control || key.startsWith("Arrow"));
   return `${control ? "Ctrl+" : ""}${shift ? "Shift+" : ""}${key}`;

@@ -55,7 +55,7 @@ export function addLookControls(stage, toggleWhole) {
   describeKeys("Shift+arrows", "Pan, as does dragging the photo");
   const whole = action("whole", "Whole", "w", toggleWhole, { meaning: "The whole photo, or the disc again" });
   byId("look").append(
-    row(whole, hide, redFree, brighten, reset),
-    row(element("label", {}, "Brightness", brightness), element("label", {}, "Contrast", contrast)),
+    row(whole, hide, redFree, brighten),
+    row(element("label", {}, "Brightness", brightness), element("label", {}, "Contrast", contrast), reset),
   );
 }

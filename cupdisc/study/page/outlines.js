@@ -7,6 +7,7 @@ export function polygonsOf(outlines, truth) {
   const polygon = (kind, points) => points && svg("polygon", { class: kind, points: String(points) });
   return [
     ...(truth ?? []).flatMap((points) => [polygon("beneath", points), polygon("truth", points)]),
+    polygon("halo", outlines?.[1]),
     polygon("disc", outlines?.[0]),
     polygon("cup", outlines?.[1]),
   ];

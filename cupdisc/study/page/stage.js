@@ -85,6 +85,7 @@ export class Stage extends EventTarget {
     this.view = { x: left + width / 2, y: top + height / 2, scale };
     this.#fitted = box;
     this.#draw();
+    this.dispatchEvent(new Event("picture"));
   }
 
   zoom(factor, [x, y] = this.#size.map((side) => side / 2)) {

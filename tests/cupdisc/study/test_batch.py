@@ -113,15 +113,17 @@ def test_the_records_do_not_grow_with_each_model(clinic, out):
     review(out, "a.png", verdict="accepted")
     for step in range(20):
         segment(clinic, out, cup_offset=step / 1000)
-    assert len((out / "records/photos.jsonl").read_bytes().splitlines()) < 130
-    assert [len(file.read_bytes().splitlines()) < 40 for file in out.glob("records/drawings-*")] == [True]
+    assert len((out / "cupdisc-records/photos.jsonl").read_bytes().splitlines()) < 130
+    assert [len(file.read_bytes().splitlines()) < 40 for file in out.glob("cupdisc-records/drawings-*")] == [
+        True
+    ]
     assert table(out)["a.png"]["model"] == "painted 0.0"
 
 
 def test_results_that_a_power_cut_took_are_named_and_made_again(clinic, out):
     before = table(out)
     review(out, "a.png", verdict="accepted")
-    for file in out.glob("records/drawings-*"):
+    for file in out.glob("cupdisc-records/drawings-*"):
         file.write_bytes(bytes(100))
     Views(open_results(out)).write()
     assert [(row["status"], row["vcdr"]) for row in table(out).values()] == [

@@ -67,7 +67,7 @@ def test_an_edit_that_cannot_be_read_stays_and_is_named_until_a_person_replaces_
     assert (out / "masks/a.png").read_bytes() == content
     review(out, "a.png", with_cup(eye(1), 30))
     assert (table(out)["a.png"]["status"], table(out)["a.png"]["vcdr"]) == ("ok", "0.5")
-    assert [file.read_bytes() for file in out.glob("records/kept/masks/*")] == [content]
+    assert [file.read_bytes() for file in out.glob("cupdisc-records/kept/masks/*")] == [content]
 
 
 def test_a_mask_that_is_drawn_for_a_failed_photo_counts(clinic, out):

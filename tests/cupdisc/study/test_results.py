@@ -87,21 +87,21 @@ def test_a_name_whose_bytes_are_no_text_keeps_its_one_row(tmp_path):
 
 
 def test_a_later_format_is_refused(out):
-    write_file(out / "records/format.json", b'{"format_version": 3}')
+    write_file(out / "cupdisc-records/format.json", b'{"format_version": 3}')
     with pytest.raises(CupdiscError, match="format version 3"):
         open_results(out)
 
 
 def test_a_line_that_a_kill_cut_off_or_a_power_cut_spoiled_costs_no_other(out):
     review(out, "a.png", verdict="accepted")
-    with (out / "records/reviews.jsonl").open("ab") as log:
+    with (out / "cupdisc-records/reviews.jsonl").open("ab") as log:
         log.write(b'\0\0\0\n{"type":"review","id":"b","tok')
     review(out, "b.png", verdict="rejected", reason="dark")
     assert [row.review.verdict for row in desk_at(out).results.ordered()] == ["accepted", "", "rejected"]
 
 
 def test_records_cannot_name_a_file_outside_the_folder(out):
-    log = out / "records/photos.jsonl"
+    log = out / "cupdisc-records/photos.jsonl"
     log.write_bytes(log.read_bytes().replace(b'"id":"a"', b'"id":"../../a"'))
     with pytest.raises(CupdiscError, match="outside"):
         Views(open_results(out)).take_in()

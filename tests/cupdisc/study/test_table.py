@@ -60,7 +60,7 @@ def test_rows_that_were_filtered_out_keep_their_cells_and_other_edits_are_kept_a
     segment(clinic, out)
     assert {name: row["Diagnosis"] for name, row in table(out).items()} == DIAGNOSES | {"a.png": "no"}
     assert table(out)["a.png"]["vcdr"] == row["vcdr"]
-    assert saved in [file.read_bytes() for file in out.glob("records/kept/*.csv")]
+    assert saved in [file.read_bytes() for file in out.glob("cupdisc-records/kept/*.csv")]
     assert "only there: 3" in caplog.text
 
 
@@ -78,7 +78,7 @@ def test_a_table_that_cannot_be_read_is_kept(clinic, out, caplog):
     write(out / "measurements.csv", b"my own thoughts")
     segment(clinic, out)
     assert len(table(out)) == 3
-    assert [file.read_bytes() for file in out.glob("records/kept/*.csv")] == [b"my own thoughts"]
+    assert [file.read_bytes() for file in out.glob("cupdisc-records/kept/*.csv")] == [b"my own thoughts"]
     assert "has no column file" in caplog.text
 
 
@@ -95,4 +95,4 @@ def test_a_table_that_windows_holds_open_does_not_end_the_batch(clinic, out, mon
         assert segment(add_photos(clinic, {"c.png": 4, "d.png": 5}), out) == ["c.png", "d.png"]
     assert (len(table(out)), "open in another program" in caplog.text) == (3, True)
     assert (segment(clinic, out), len(table(out))) == ([], 5)
-    assert not list(out.glob("records/kept/*"))
+    assert not list(out.glob("cupdisc-records/kept/*"))

@@ -80,6 +80,12 @@ def _segment(
         click.echo(f"{row.source.file}: {row.result.reason}", err=True)
     if kept := len(photos) - len(batch.pending):
         click.echo(f"Unchanged since an earlier run, and kept: {kept} of {len(photos)}")
+    if replaced := batch.changed[False]:
+        click.echo(f"Changed since an earlier run, and measured in place of the earlier picture: {replaced}")
+    if apart := batch.changed[True]:
+        click.echo(
+            f"Changed since a person worked on them, so that their rows stay as '(earlier 1)': {apart}"
+        )
     click.echo(status_summary(row.status_and_reason()[0] for row in rows))
     if others := len(batch.results.named) - len(rows):
         click.echo(f"Also in the table, from earlier runs: {others}")

@@ -134,7 +134,12 @@ class Desk:
 
     def _drawing(self, row: Row, change: Change) -> Drawing | None:
         if change.drawing:
-            return self._named(row, change.drawing)
+            try:
+                return self._named(row, change.drawing)
+            except ConflictError:
+                if change.verdict in ("", "rejected"):  # which hold whatever the model has drawn since
+                    return None
+                raise
         if not change.disc:
             return None
         header = None

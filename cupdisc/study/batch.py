@@ -2,11 +2,12 @@
 
 import time
 import uuid
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, count
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,7 @@ class Batch:
 
     Attributes:
         pending: the photos that are still to be done.
+        changed: how many rows' files held another picture, by whether the row was kept for a person's work.
     """
 
     def __init__(
@@ -65,6 +67,7 @@ class Batch:
         self.results = results = open_results(folder, create=True)
         self.photos, self.model, self.acquisition = photos, model, acquisition
         self._run = fingerprint([], _code(), run or uuid.uuid4())
+        self.changed: Counter[bool] = Counter()
         self._stems = distinct_stems(list(photos))
         self._views, self._table_due = Views(results), 0.0
         self._views.take_in()
@@ -159,30 +162,37 @@ class Batch:
     def _source(self, name: str, content: str) -> Source:
         """That of the row at the photo's place, unless a person has worked on another picture in that row."""
         results, photo = self.results, self.photos[name]
-        if row := results.placed.get(place_of(photo)):
-            take_in_edit(results, row)
-            is_other = bool(content) and row.source.content not in ("", content)
-            # Cells beside a file that could not be read are about the photo that it should have been.
-            if is_other and row.has_persons_work and (row.history or row.result.run or row.drawing):
-                results.add(unplaced(row.source))
-                row = None
+        row = results.placed.get(place_of(photo))
         source = row.source if row else self._new_source(name)
+        if row:
+            take_in_edit(results, row)
+        # A file that could not be read was no other picture, and cells beside it are about this one.
+        if (
+            row
+            and content
+            and source.content not in ("", content)
+            and (row.history or row.result.run or row.drawing)
+        ):
+            self.changed[row.has_persons_work] += 1
+            if row.has_persons_work:
+                earlier = self._free_name(_numbered(source.file, "earlier "))
+                results.add(replace(unplaced(source), file=earlier))
+                source = self._new_source(name)
         return placed(
             source, photo, results.folder, version=self._versions[name], content=content or source.content
         )
 
     def _new_source(self, name: str) -> Source:
-        results, photo = self.results, self.photos[name]
         # Where an earlier batch has the name, the folders above tell the two apart.
-        above = photo.parts[1 : -len(name.split("/"))]
-        longer = ("/".join([*above[at:], name]) for at in range(len(above) - 1, max(len(above) - 3, -1), -1))
-        numbered = (f"{stem_of(name)} ({n}){name.removeprefix(stem_of(name))}" for n in count(2))
-        file = next(
-            each for each in map(printable, chain([name], longer, numbered)) if each not in results.named
-        )
+        above = self.photos[name].parts[1 : -len(name.split("/"))]
+        longer = ["/".join([*above[-depth:], name]) for depth in (1, 2)]
+        file = self._free_name(chain([name], longer, islice(_numbered(name), 1, None)))
         first = printable(self._stems[name]) if file == printable(name) else stem_of(file)
         ids = chain([first], (file + "_" * n for n in count()))
         return Source(next(filter(self._is_free, ids)), file, printable(name))
+
+    def _free_name(self, options: Iterable[str]) -> str:
+        return next(option for option in map(printable, options) if option not in self.results.named)
 
     def _is_free(self, row_id: str) -> bool:
         """A mask that is no row's is not cupdisc's to replace."""
@@ -203,6 +213,10 @@ class Batch:
             preview, square = results.file_for(original.id, PREVIEWS, PREVIEW_SUFFIX), original.files.preview
             picture = (preview.read_bytes(), square) if square and preview.is_file() else None
             self._store(source, Prepared(name, source.content, original.result, preview=picture))
+
+
+def _numbered(name: str, word: str = "") -> Iterator[str]:
+    return (f"{stem_of(name)} ({word}{number}){name.removeprefix(stem_of(name))}" for number in count(1))
 
 
 @cache

@@ -60,7 +60,7 @@ def remove_rows(results: ResultFolder, rows: Sequence[Row]) -> None:
             names = {row.source.file for row in rows}
             former = {row.source.found_as for row in rows} - results.named.keys()
             for table in [results.folder / SCORES, *results.folder.glob(f"{KEPT}/*.csv")]:
-                _remove_from_table(table, NameIndex([*results.named, *former]), names | former)
+                _remove_from_table(table, NameIndex([*results.named, *former]), names | former, ids)
             _sweep(results.folder)
             results.person_log.drop(lambda record: getattr(record, "id", None) in ids)
             results.compact(without=ids)
@@ -80,7 +80,7 @@ def _remove_files(results: ResultFolder, row: Row) -> None:
                 (results.folder / folder).rmdir()
 
 
-def _remove_from_table(file: Path, index: NameIndex, names: Collection[str]) -> None:
+def _remove_from_table(file: Path, index: NameIndex, names: Collection[str], ids: Collection[str]) -> None:
     if not file.is_file():
         return
     try:
@@ -88,8 +88,13 @@ def _remove_from_table(file: Path, index: NameIndex, names: Collection[str]) -> 
     except CupdiscError:
         logger.warning("%s cannot be read, and may name these photos; look at it, or delete it", file)
         return
-    key = table.find("file") or ""
-    left = [row for row in table.rows.values() if index.find(row[key]) not in names]
+    # A photo that was renamed since is known by its mask.
+    key, masks = table.find("file") or "", {f"{MASKS}/{row_id}{PNG}" for row_id in ids}
+    left = [
+        row
+        for row in table.rows.values()
+        if index.find(row[key]) not in names and row.get("mask") not in masks
+    ]
     if len(left) < len(table.rows):
         atomic_write(
             file, [encode_header(table.columns), *(encode_line(row.values()) for row in left)], durable=True

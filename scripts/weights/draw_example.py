@@ -1,4 +1,4 @@
-"""Draw the pictures in the README and the model cards, from scikit-image's sample retina (CC0)."""
+"""Draw the pictures in the model cards, from scikit-image's sample retina (CC0)."""
 
 from pathlib import Path
 

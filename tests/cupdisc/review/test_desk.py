@@ -76,7 +76,9 @@ def test_a_change_from_a_stale_tab_is_kept_aside_and_one_sent_twice_is_stored_on
 def test_nobody_accepts_outlines_or_corrects_a_picture_that_they_have_not_seen(clinic, out):
     desk = desk_at(out)
     accept, correct = change_of(desk, "a.png", verdict="accepted"), change_of(desk, "b.png", eye(2))
+    note = change_of(desk, "anna/left.png", note="ask again")
     segment(add_photos(clinic, {"b.png": 30}), out, cup_offset=0.1)
+    assert desk.save(note)["entry"][5] == "ask again"
     for change, cause in [(accept, "new outlines"), (correct, "another picture")]:
         with pytest.raises(ConflictError, match=cause):
             desk.save(change)

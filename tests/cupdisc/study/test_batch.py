@@ -66,12 +66,12 @@ def test_another_picture_in_a_photos_place_replaces_only_a_models_work(clinic, o
     assert segment(clinic, out) == ["a.png", "b.png"]
     places = {name: (float(row["disc_x_px"]), row["verdict"]) for name, row in table(out).items()}
     assert places == {
-        "a.png": (51, "corrected"),
+        "a (earlier 1).png": (51, "corrected"),
+        "a.png": (80, ""),
         "anna/left.png": (53, ""),
         "b.png": (81, ""),
-        "clinic/a.png": (80, ""),
     }
-    assert np.array_equal(mask_of(out, "a.png"), corrected)
+    assert np.array_equal(mask_of(out, "a (earlier 1).png"), corrected)
     assert segment(clinic, out) == []
 
 

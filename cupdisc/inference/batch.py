@@ -1,10 +1,9 @@
 """Running a model over many photos, on all cores."""
 
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TypeVar
-
-from tqdm import tqdm
 
 from cupdisc.core.acquisition import UNSTATED, Acquisition
 from cupdisc.core.errors import PhotoError
@@ -36,4 +35,8 @@ def segment_all(
         return finish(name, outcome)
 
     finished = map_in_threads(work, photos)
-    yield from tqdm(finished, total=len(photos), unit="photo", disable=None) if progress else finished
+    if progress and len(photos) > 1 and sys.stderr.isatty():
+        from tqdm import tqdm  # slow to import
+
+        finished = iter(tqdm(finished, total=len(photos), unit="photo"))
+    yield from finished

@@ -101,15 +101,16 @@ class Batch:
         masks = encode_masks(outcome.outlines, result.nifti_header)
         return Prepared(name, content, result, masks, encode_preview(outcome.crop, outcome.window))
 
-    def add(self, prepared: Prepared) -> None:
-        results = self.results
-        with results.lock("views"):
-            with results.locked():
+    def add(self, *finished: Prepared) -> None:
+        results, appended = self.results, True
+        with results.lock("views"), results.locked():
+            for prepared in finished:
                 source = self._source(prepared.name, prepared.content)
                 is_new = source.id not in results.rows
                 row = self._store(source, prepared)
-            if is_new and self._views.table.append(row):
-                return
+                appended = appended and is_new and self._views.table.append(row)
+        if appended:
+            return
         if (start := time.monotonic()) >= self._table_due:
             self._views.table.write()
             self._table_due = start + (time.monotonic() - start) / _TABLE_SHARE

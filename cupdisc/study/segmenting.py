@@ -1,5 +1,6 @@
 """Running a model over photos, into a results folder."""
 
+import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ from cupdisc.inference.batch import segment_all
 from cupdisc.inference.model import Model
 from cupdisc.inference.segmentation import Outcome
 from cupdisc.study.batch import Batch, Prepared
+
+_SECONDS_BETWEEN_STORES = 0.2  # taking the folder's locks for each photo would slow a batch
 
 # Sees a photo's outcome, in a worker thread, and returns more for its card in the report.
 Observer = Callable[[str, Outcome], dict[str, Any] | None]
@@ -32,5 +35,13 @@ def fill_batch(batch: Batch, model: Model, observe: Observer) -> None:
     def prepare(name: str, outcome: Outcome) -> Prepared:
         return batch.prepare(name, outcome, observe(name, outcome))
 
-    for prepared in segment_all(model, batch.pending, prepare, acquisition=batch.acquisition):
-        batch.add(prepared)
+    finished: list[Prepared] = []
+    due = 0.0
+    try:
+        for prepared in segment_all(model, batch.pending, prepare, acquisition=batch.acquisition):
+            finished.append(prepared)
+            if time.monotonic() >= due:
+                group, finished, due = finished, [], time.monotonic() + _SECONDS_BETWEEN_STORES
+                batch.add(*group)
+    finally:
+        batch.add(*finished)

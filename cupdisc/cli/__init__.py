@@ -16,6 +16,7 @@ _MODULES = {
     "demo": "segment",
     "segment": "segment",
     "review": "review",
+    "suggest": "suggest",
     "remove": "remove",
     "evaluate": "evaluate",
     "adapt": "adapt",

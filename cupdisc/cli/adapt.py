@@ -1,13 +1,21 @@
 """`cupdisc adapt`."""
 
+import math
+import sys
 from pathlib import Path
 from typing import Any
 
 import click
+from tqdm import tqdm
 
-from cupdisc.cli.options import FOLDER, model_option
+from cupdisc.cli.options import FOLDER, model_option, names_option
+from cupdisc.io.labels.layouts import camera_photos
+from cupdisc.io.name_pattern import NamePattern
+from cupdisc.study.labels import find_labelled
 from cupdisc.training.adaptation.destination import Destination
-from cupdisc.training.adaptation.request import read_request
+from cupdisc.training.adaptation.request import check_enough, make_request, read_outlined
+
+_SECONDS_BETWEEN_LINES = 20  # in a log file; a terminal's bar is redrawn at once
 
 
 @click.command()
@@ -25,7 +33,7 @@ from cupdisc.training.adaptation.request import read_request
     "--labelled",
     type=click.Path(path_type=Path),
     metavar="LABELLED",
-    help="Five or more of your own outlined photos. The model learns your way of drawing, which gains most.",
+    help="Your own outlines, best those that `cupdisc suggest` names. The model learns your way of drawing.",
 )
 @click.option(
     "--patients",
@@ -36,7 +44,7 @@ from cupdisc.training.adaptation.request import read_request
 @click.option(
     "--steps",
     type=click.IntRange(min=0),
-    help="Training steps on PHOTOS; 0 to learn from --labelled alone.  [default: a few minutes' worth]",
+    help="Training steps on PHOTOS.  [default: a few minutes' worth; with --labelled alone, 0]",
 )
 @click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True, help="Repeats a run."
@@ -46,20 +54,53 @@ from cupdisc.training.adaptation.request import read_request
     is_flag=True,
     help="Replace a model in MODEL_DIR, once the new one is whole. Other files stay.",
 )
+@names_option
 @model_option
-def adapt(photos: Path, output: Path, overwrite: bool, **options: Any) -> None:
+def adapt(
+    photos: Path,
+    output: Path,
+    source: Path | None,
+    labelled: Path | None,
+    patients: Path | None,
+    names: NamePattern | None,
+    overwrite: bool,
+    **options: Any,
+) -> None:
     """Adapt a model to your camera's photos, and with --labelled to your way of drawing.
 
-    LABELLED holds images/ and masks/, matched by name. The model to start from is never changed.
-    After an interruption, the same command goes on.
+    LABELLED is a results folder with corrected outlines, or holds images/ and masks/, matched by name.
+    The model to start from is never changed. After an interruption, the same command goes on.
     """
-    if not options["labelled"] and (options["patients"] or options["steps"] == 0):
-        raise click.UsageError(f"{'--patients' if options['patients'] else '--steps 0'} needs --labelled")
-    request = read_request(photos, **options)
+    needing = {"--patients": patients, "--names": names, "--steps 0": options["steps"] == 0}
+    if not labelled and (option := next(filter(needing.get, needing), None)):
+        raise click.UsageError(f"{option} needs --labelled")
+    found, outlined = camera_photos(photos), []
+    if labelled:
+        check_enough(
+            outlined := read_outlined(labelled, patients=patients, names=names, seed=options["seed"])
+        )
+    request = make_request(
+        found, source=find_labelled(source) if source else (), outlined=outlined, **options
+    )
     destination = Destination(output, request, overwrite=overwrite)
 
-    from cupdisc.training.adaptation import job
+    from cupdisc.training.adaptation import job  # SciPy and Matplotlib are slow to import
 
-    job.adapt(request, destination, say=click.echo)
-    click.echo(f"Model: {click.format_filename(output)}")
-    click.echo(f"Outlines before and after: {click.format_filename(destination.page)}")
+    with tqdm(
+        desc="Adapting",
+        total=1,
+        bar_format="{desc} {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left",
+        mininterval=0.2 if sys.stderr.isatty() else _SECONDS_BETWEEN_LINES,
+        maxinterval=math.inf,
+        miniters=0,
+        smoothing=0,
+    ) as bar:
+
+        def say(text: str) -> None:
+            if bar.n == 1:
+                bar.close()
+            bar.write(text)
+
+        job.adapt(request, destination, say=say, show=lambda share: bar.update(share - bar.n))
+    click.echo(f"\nModel: {click.format_filename(output)}")
+    click.echo(f"Plots, and outlines before and after: {click.format_filename(destination.page or '')}")

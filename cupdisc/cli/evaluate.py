@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 
 from cupdisc.cli.options import FOLDER, device_option, load_on_device, model_option
-from cupdisc.io.cases import find_cases
 from cupdisc.io.diagnoses import read_diagnoses
 from cupdisc.io.folders import REPORT
 from cupdisc.io.splits import SPLITS, Splits
+from cupdisc.study.labels import find_labelled
 
 
 @click.command()
@@ -43,13 +43,19 @@ def evaluate(
 ) -> None:
     """Score a model against outlines: Dice, surface distance and vCDR error.
 
-    LABELLED holds images/ and masks/, matched by name, or a public data set in its own layout.
+    LABELLED holds images/ and masks/, matched by name, or is a public data set in its own layout,
+    or a results folder with corrected outlines.
     """
     if split and not splits:
         raise click.UsageError("--split needs --splits")
-    cases = find_cases(labelled, masks_optional=bool(diagnoses))
+    cases = find_labelled(labelled, masks_optional=bool(diagnoses))
     if splits:
         cases = Splits(splits).choose(cases, split or "test", photo_of=lambda case: case.photo)
+    if accepted := sum(case.accepted for case in cases):
+        click.echo(
+            f"Outlines that a model drew and a person only accepted, which flatter that model: {accepted}",
+            err=True,
+        )
     glaucoma = read_diagnoses(diagnoses, cases) if diagnoses else None
 
     from cupdisc.evaluation.evaluate import evaluate_cases  # SciPy is slow to import

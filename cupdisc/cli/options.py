@@ -6,6 +6,7 @@ import click
 
 from cupdisc.inference.model import Model, load_model
 from cupdisc.inference.model_folder import DEFAULT_MODEL, find_model
+from cupdisc.io.name_pattern import NamePattern
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
@@ -16,6 +17,14 @@ model_option = click.option(
     show_default=True,
     metavar="NAME_OR_DIR",
     help="A shipped model (beal_odoc_uda, svae_cup_seg) or a model folder.",
+)
+
+
+names_option = click.option(
+    "--names",
+    metavar="PATTERN",
+    callback=lambda context, option, text: None if text is None else NamePattern(text),
+    help='Reads {patient}, {eye} and {date} from the ends of the photos\' paths, as in "{patient}_{eye}_*".',
 )
 
 

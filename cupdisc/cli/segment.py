@@ -10,12 +10,14 @@ from typing import Any
 import click
 
 from cupdisc.analysis.drawing import encode
-from cupdisc.cli.options import FOLDER, device_option, load_on_device, model_option
+from cupdisc.cli.options import FOLDER, device_option, load_on_device, model_option, names_option
 from cupdisc.core.acquisition import EYES, UNSTATED, Acquisition
 from cupdisc.core.atomic import atomic_write
+from cupdisc.core.paths import printable
 from cupdisc.inference.model import Model, load_model
 from cupdisc.io.discovery import find_photos
 from cupdisc.io.folders import RECORDS, REPORT
+from cupdisc.io.name_pattern import NamePattern
 from cupdisc.study.opening import open_results
 from cupdisc.study.row import status_summary
 from cupdisc.study.segmenting import segment_to_folder
@@ -39,15 +41,25 @@ _MOST_FAILURES_SHOWN = 10
     metavar="MM",
     help="A pixel's side on the retina, for sizes in millimetres.  [default: from DICOM or NIfTI]",
 )
+@names_option
 @model_option
 @device_option
-def segment(paths: tuple[Path, ...], output: Path, model: str, device: str, **acquisition: Any) -> None:
+def segment(
+    paths: tuple[Path, ...],
+    output: Path,
+    model: str,
+    device: str,
+    names: NamePattern | None,
+    **acquisition: Any,
+) -> None:
     """Outline and measure photos, or all photos in folders and their subfolders.
 
     Whole photos, narrow fields and tight crops of the disc can be mixed. A later run adds to the folder,
     does only the photos that are unfinished, new or changed, and never replaces a person's work.
     """
-    _segment(find_photos(paths), output, load_on_device(model, device), Acquisition(**acquisition))
+    if names and "eye" in names.fields and acquisition["eye"]:
+        raise click.UsageError("give the side with --eye or with {eye} in --names, not both")
+    _segment(find_photos(paths), output, load_on_device(model, device), Acquisition(**acquisition), names)
 
 
 @click.command()
@@ -65,10 +77,14 @@ def demo(output: Path, model: str) -> None:
 
 
 def _segment(
-    photos: Mapping[str, Path], output: Path, model: Model, acquisition: Acquisition = UNSTATED
+    photos: Mapping[str, Path],
+    output: Path,
+    model: Model,
+    acquisition: Acquisition = UNSTATED,
+    names: NamePattern | None = None,
 ) -> None:
     try:
-        batch = segment_to_folder(model, photos, output, acquisition)
+        batch = segment_to_folder(model, photos, output, acquisition, names)
     except KeyboardInterrupt:
         click.echo(
             "Interrupted. Finished photos are kept, and the same command goes on from there.", err=True
@@ -86,6 +102,8 @@ def _segment(
         click.echo(
             f"Changed since a person worked on them, so that their rows stay as '(earlier 1)': {apart}"
         )
+    if unfit := [printable(name) for name, subject in batch.subjects.items() if not subject]:
+        click.echo(f"Names that do not fit the pattern: {len(unfit)}, such as {', '.join(unfit[:3])}")
     click.echo(status_summary(row.status_and_reason()[0] for row in rows))
     if others := len(batch.results.named) - len(rows):
         click.echo(f"Also in the table, from earlier runs: {others}")

@@ -19,6 +19,7 @@ from cupdisc.inference.model import Model
 from cupdisc.inference.segmentation import Outcome, Segmentation
 from cupdisc.io.cases import Case, check_cases
 from cupdisc.io.folders import EVALUATION, MASKS
+from cupdisc.io.labels import LabelSource
 from cupdisc.io.tables import rounded
 from cupdisc.study.batch import Batch
 from cupdisc.study.results import explaining_a_full_disk
@@ -39,6 +40,7 @@ def evaluate_cases(
     """
     photos = {case.name: case.photo for case in cases}
     labels = {case.name: case.labels for case in cases if case.labels}
+    no_cup = {case.name for case in cases if case.no_cup}
     if output:
         refuse_to_replace_truth(output, (file for files in labels.values() for file in files))
     checked = check_cases([case for case in cases if case.labels], photos_too=False)
@@ -51,7 +53,7 @@ def evaluate_cases(
         if name not in labels:
             return extras
         label = checked[name].unpacked() if name in checked else label_for(outcome, labels[name])
-        scores[name] = score(outcome, label)
+        scores[name] = score(outcome, label, no_cup=name in no_cup)
         return extras | card_scores(scores[name], label) if output else {}
 
     def evaluation() -> Evaluation:
@@ -70,9 +72,9 @@ def evaluate_cases(
     return result
 
 
-def refuse_to_replace_truth(output: Path, truth: Iterable[Path]) -> None:
+def refuse_to_replace_truth(output: Path, truth: Iterable[LabelSource]) -> None:
     masks = (output / MASKS).resolve()
-    if any(file.resolve().is_relative_to(masks) for file in truth):
+    if any(isinstance(file, Path) and file.resolve().is_relative_to(masks) for file in truth):
         raise CupdiscError(
             f"{output / MASKS} holds the truth, which would be replaced; choose another output folder"
         )

@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -21,7 +22,9 @@ def evaluation_plots(evaluation: Evaluation) -> dict[str, str]:
         "Bland-Altman plot of vCDR": _bland_altman if paired.sum() > 1 else None,
         "ROC curve of vCDR for glaucoma": _roc if evaluation.roc else None,
     }
-    return {title: _draw(title, plot, evaluation) for title, plot in plots.items() if plot}
+    return {
+        title: draw_plot(title, partial(plot, evaluation=evaluation)) for title, plot in plots.items() if plot
+    }
 
 
 def limits_of_agreement(differences: np.ndarray) -> tuple[float, float, float]:
@@ -30,12 +33,13 @@ def limits_of_agreement(differences: np.ndarray) -> tuple[float, float, float]:
     return mean - reach, mean, mean + reach
 
 
-def _draw(title: str, plot: Callable[[Axes, Evaluation], None], evaluation: Evaluation) -> str:
+def draw_plot(title: str, plot: Callable[[Axes], None]) -> str:
+    """As the data URL of an SVG picture."""
     figure = Figure(figsize=(4.2, 3.4), layout="constrained")
     axes = figure.subplots()
     axes.set_title(title, fontsize=11)
     axes.spines[["top", "right"]].set_visible(False)
-    plot(axes, evaluation)
+    plot(axes)
     content = io.BytesIO()
     figure.savefig(content, format="svg", metadata={"Date": None})
     return "data:image/svg+xml;base64," + base64.b64encode(content.getvalue()).decode()
@@ -53,8 +57,15 @@ def _dice(axes: Axes, evaluation: Evaluation) -> None:
 
 
 def _bland_altman(axes: Axes, evaluation: Evaluation) -> None:
-    paired = ~np.isnan(evaluation.column("vcdr_bias"))
-    found, true = (evaluation.column(name)[paired] for name in ("vcdr", "true_vcdr"))
+    bland_altman(axes, found=evaluation.column("vcdr"), true=evaluation.column("true_vcdr"))
+
+
+def bland_altman(axes: Axes, *, found: np.ndarray, true: np.ndarray, reach: float | None = None) -> None:
+    """With `reach`, the differences are shown that far either way, so that plots can be compared."""
+    paired = ~np.isnan(found - true)
+    found, true = found[paired], true[paired]
+    if reach:
+        axes.set_ylim(-reach, reach)
     axes.plot((found + true) / 2, found - true, ".", color=_CUP, alpha=0.6)
     for level, style in zip(limits_of_agreement(found - true), ("--", "-", "--"), strict=True):
         axes.axhline(level, color="0.3", linestyle=style, linewidth=1)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -11,7 +10,7 @@ from scipy.spatial import KDTree
 from cupdisc.analysis.measurements import Extent
 from cupdisc.core.outlines import CUP, RIM, Outlines
 from cupdisc.inference.segmentation import Outcome, Segmentation
-from cupdisc.io.labels import read_label
+from cupdisc.io.labels import LabelSource, read_label
 
 
 @dataclass(frozen=True)
@@ -46,16 +45,19 @@ class Scores:
         return self.vcdr - self.true_vcdr
 
 
-def label_for(outcome: Outcome, files: Sequence[Path]) -> np.ndarray:
+def label_for(outcome: Outcome, files: Sequence[LabelSource]) -> np.ndarray:
     """The label in `files`, as `read_label` takes them, on the grid of an outcome's photo."""
     return read_label(files, outcome.outlines.photo_shape if isinstance(outcome, Segmentation) else None)
 
 
-def score(outcome: Outcome, label: np.ndarray) -> Scores:
-    """Score an outcome against a label of the same photo: 0 background, 1 rim, 2 cup."""
+def score(outcome: Outcome, label: np.ndarray, *, no_cup: bool = False) -> Scores:
+    """Score an outcome against a label of the same photo: 0 background, 1 rim, 2 cup.
+
+    With `no_cup`, the true vCDR is 0, and the cup's Dice is 1 if none was found.
+    """
     truth = Outlines.of_mask(label)
     true_disc, true_cup = Extent.both(truth)
-    has_cup = truth.cup.any()
+    has_cup = no_cup or truth.cup.any()
     true_vcdr = true_cup.height / true_disc.height if has_cup else math.nan
     coverage = math.nan
     disc_dice, cup_dice, disc_distance, cup_distance, vcdr = 0.0, 0.0, math.nan, math.nan, math.nan
@@ -63,7 +65,7 @@ def score(outcome: Outcome, label: np.ndarray) -> Scores:
         found = outcome.outlines
         beneath = label[found.box]
         disc_dice = _dice(found.disc, truth.disc, overlap=found.disc & (beneath >= RIM))
-        cup_dice = _dice(found.cup, truth.cup, overlap=found.cup & (beneath == CUP)) if has_cup else 0.0
+        cup_dice = _dice(found.cup, truth.cup, overlap=found.cup & (beneath == CUP))
         disc_distance, cup_distance = map(_surface_distance, found.contours, truth.contours)
         vcdr = outcome.vcdr
         coverage = float(abs(vcdr - true_vcdr) <= outcome.vcdr_margin) if has_cup else math.nan
@@ -81,7 +83,8 @@ def score(outcome: Outcome, label: np.ndarray) -> Scores:
 
 
 def _dice(first: np.ndarray, second: np.ndarray, *, overlap: np.ndarray) -> float:
-    return float(2 * np.count_nonzero(overlap) / (np.count_nonzero(first) + np.count_nonzero(second)))
+    both = np.count_nonzero(first) + np.count_nonzero(second)
+    return float(2 * np.count_nonzero(overlap) / both) if both else 1.0
 
 
 def _surface_distance(first: np.ndarray, second: np.ndarray) -> float:

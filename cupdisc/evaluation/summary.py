@@ -27,7 +27,7 @@ _TITLES = {
     "vcdr_coverage": "True vCDR inside the 90% interval",
     "vcdr_bias": "vCDR bias (model - truth)",
 }
-_CUP_SIZES = {"small": (0, 0.4), "middling": (0.4, 0.7), "large": (0.7, math.inf)}
+CUP_SIZES = {"small": (0, 0.4), "middling": (0.4, 0.7), "large": (0.7, math.inf)}
 _SIZE_TITLES = {
     "vcdr_bias_small": "  small cups, true vCDR below 0.4",
     "vcdr_bias_middling": "  middling cups, 0.4 to 0.7",
@@ -62,7 +62,7 @@ class Evaluation:
         self.found = sum(score.disc_dice >= FOUND_DICE for score in scores.values())
         self.estimates = {name: Estimate.of(self.column(name)) for name in _TITLES}
         truth, bias = self.column("true_vcdr"), self.column("vcdr_bias")
-        for size, (least, most) in _CUP_SIZES.items():
+        for size, (least, most) in CUP_SIZES.items():
             self.estimates[f"vcdr_bias_{size}"] = Estimate.of(bias[(least <= truth) & (truth < most)])
 
     def __str__(self) -> str:

@@ -1,5 +1,6 @@
 """A model folder, run through its ONNX exports."""
 
+import copy
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -10,7 +11,7 @@ from cupdisc.core.geometry import Window
 from cupdisc.core.paths import PathLike
 from cupdisc.inference.locator import Locator
 from cupdisc.inference.model_folder import DEFAULT_MODEL, find_model, model_name
-from cupdisc.inference.pipeline import DiscModel, crop_disc, outline_disc
+from cupdisc.inference.pipeline import DiscCrop, DiscModel, crop_disc, outline_disc
 from cupdisc.inference.runtime import Network, OnnxNetwork
 from cupdisc.inference.segmentation import Segmentation
 from cupdisc.inference.settings import SETTINGS_FILE, Settings
@@ -32,9 +33,15 @@ class Model:
     def name(self) -> str:
         return model_name(self.folder, self.settings)
 
+    def with_settings(self, settings: Settings) -> "Model":
+        """One that shares these networks."""
+        other = copy.copy(self)
+        other.settings = settings
+        vars(other).pop("name", None)
+        return other
+
     def segment(self, source: PhotoSource, acquisition: Acquisition = UNSTATED) -> Segmentation:
-        photo = Photo(source)
-        return replace(self._outline(photo, self.locator(photo)), acquisition=acquisition)
+        return replace(self.outline(self.crop(source)), acquisition=acquisition)
 
     def segment_at(self, photo: Photo, x: float, y: float) -> Segmentation:
         """Outline the disc that a person has pointed at."""
@@ -43,9 +50,16 @@ class Model:
         disc, _ = first.extents
         return self._outline(photo, Detection(Window(disc.x, disc.y, max(disc.width, disc.height)), 1.0))
 
-    def _outline(self, photo: Photo, detection: Detection) -> Segmentation:
-        crop = crop_disc(photo, detection, self.settings, self.disc_model)
+    def crop(self, source: PhotoSource) -> DiscCrop:
+        """The first half of `segment`, which holds for all models that are adapted from this one."""
+        photo = Photo(source)
+        return crop_disc(photo, self.locator(photo), self.settings, self.disc_model)
+
+    def outline(self, crop: DiscCrop) -> Segmentation:
         return outline_disc(crop, self.network(crop.pixels), self.settings)
+
+    def _outline(self, photo: Photo, detection: Detection) -> Segmentation:
+        return self.outline(crop_disc(photo, detection, self.settings, self.disc_model))
 
 
 def load_model(name_or_dir: PathLike) -> Model:

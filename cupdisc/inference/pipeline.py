@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from cupdisc.analysis.laterality import position_in_field
-from cupdisc.analysis.offsets import apply_offsets
+from cupdisc.analysis.offsets import apply_offsets, scale_region
 from cupdisc.analysis.postprocessing import cup_from_logits, outlines_from_logits
 from cupdisc.analysis.uncertainty import UncertaintyBand
 from cupdisc.core.detection import Detection
@@ -66,11 +66,16 @@ def outline_disc(crop: DiscCrop, logits: np.ndarray, settings: Settings) -> Segm
     if crop.outlined:
         [cup_logits] = logits
         outlines = cup_from_logits(cup_logits, crop.window, crop.outlined.outlines, settings.threshold)
-        return replace(crop.outlined, outlines=outlines, cup_band=band(cup_logits), settings=settings)
-    logits = apply_offsets(logits, (settings.disc_offset, settings.cup_offset), settings.threshold)
-    outlines = outlines_from_logits(logits, crop.window, crop.photo_shape, settings.threshold)
-    disc_band, cup_band = map(band, logits)
-    return Segmentation(outlines, crop.pixels, crop.window, crop.context, disc_band, cup_band, settings)
+        result = replace(crop.outlined, outlines=outlines, cup_band=band(cup_logits), settings=settings)
+    else:
+        logits = apply_offsets(logits, (settings.disc_offset, settings.cup_offset), settings.threshold)
+        outlines = outlines_from_logits(logits, crop.window, crop.photo_shape, settings.threshold)
+        disc_band, cup_band = map(band, logits)
+        result = Segmentation(outlines, crop.pixels, crop.window, crop.context, disc_band, cup_band, settings)
+    if (factor := settings.cup_curve.factor(result.vcdr)) == 1:
+        return result
+    scaled = scale_region(logits[-1], factor, settings.threshold)
+    return replace(result, outlines=cup_from_logits(scaled, crop.window, outlines, settings.threshold))
 
 
 def _crop_around(photo: Photo, detection: Detection, settings: Settings) -> DiscCrop:

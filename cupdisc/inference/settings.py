@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from cupdisc.analysis.calibration import CheckLimits, VcdrInterval
+from cupdisc.analysis.cup_curve import CupCurve
 from cupdisc.core.atomic import atomic_write
 from cupdisc.core.errors import CupdiscError
 from cupdisc.core.paths import PathLike
 from cupdisc.inference.migration import FORMAT_VERSION, migrated
 
 SETTINGS_FILE = Path("configs", "settings.json")
+_NO_CORRECTION = CupCurve()
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Settings:
             that take the place of those above.
         disc_offset, cup_offset: how far each outline is moved outward, in disc diameters, for a network
             that outlines both.
+        cup_curve: corrects the cup after that.
     """
 
     crop_size: int
@@ -47,6 +50,7 @@ class Settings:
     disc_model: dict[str, Any] | None = None
     disc_offset: float = 0.0
     cup_offset: float = 0.0
+    cup_curve: CupCurve = _NO_CORRECTION
 
     @classmethod
     def read(cls, bundle_root: PathLike) -> "Settings":
@@ -70,6 +74,7 @@ class Settings:
         blocks: dict[str, Any] = {
             "vcdr_interval": VcdrInterval(**values["vcdr_interval"]),
             "checks": CheckLimits(**values["checks"]),
+            "cup_curve": CupCurve(**values.get("cup_curve", {})),
         }
         return cls(**values | blocks)
 
@@ -89,15 +94,15 @@ class Settings:
             raise CupdiscError(f"{name} is not one of a model's settings{hint}")
         try:
             return self._of(_merged(asdict(self), changes))
-        except TypeError as error:
+        except (TypeError, ValueError) as error:
             raise CupdiscError(f"these changes to a model's settings are not valid: {error}") from None
 
     def of_disc_model(self) -> "Settings":
-        return replace(self, disc_model=None, **self.disc_model or {})
+        return replace(self, disc_model=None, cup_curve=_NO_CORRECTION, **self.disc_model or {})
 
     def without_offsets(self) -> "Settings":
-        """The settings for new weights. Offsets hold only for those that they were fitted to."""
-        return replace(self, disc_offset=0.0, cup_offset=0.0)
+        """The settings for new weights. Corrections hold only for those that they were fitted to."""
+        return replace(self, disc_offset=0.0, cup_offset=0.0, cup_curve=_NO_CORRECTION)
 
 
 def _merged(values: Any, changes: Any) -> Any:

@@ -10,7 +10,7 @@ from cupdisc.core.paths import PathLike, as_paths
 from cupdisc.core.threads import map_in_threads
 from cupdisc.io.datastore import DatastoreFolder
 from cupdisc.io.folders import is_studies_folder
-from cupdisc.io.labels import read_label
+from cupdisc.io.labels import LabelSource, read_label
 from cupdisc.io.labels.layouts import match_masks
 from cupdisc.io.labels.packed import PackedLabel
 from cupdisc.io.photo import Photo
@@ -18,11 +18,24 @@ from cupdisc.io.photo import Photo
 
 @dataclass(frozen=True)
 class Case:
-    """A photo and the files that hold its truth, as `read_label` takes them."""
+    """A photo and its truth, as `read_label` takes it.
+
+    Attributes:
+        no_cup: a person has said that the disc has none. Otherwise a label without a cup says nothing of it.
+        accepted: a model drew the label, and a person only agreed.
+        patient: empty where that is not known.
+    """
 
     name: str
     photo: Path
-    labels: tuple[Path, ...]
+    labels: tuple[LabelSource, ...]
+    no_cup: bool = False
+    accepted: bool = False
+    patient: str = ""
+
+    @property
+    def mask_files(self) -> list[Path]:
+        return [each for each in self.labels if isinstance(each, Path)]
 
 
 def find_cases(labelled: PathLike, *, masks_optional: bool = False) -> list[Case]:
@@ -84,9 +97,9 @@ def check_cases(
         except CupdiscError as error:
             return str(error)
         labels[case.name] = PackedLabel.of(label)
-        return (
-            f"{case.labels[-1]} has no cup, which this model must learn" if cups and label.max() < CUP else ""
-        )
+        if cups and label.max() < CUP and not case.no_cup:
+            return f"{[case.name, *case.mask_files][-1]} has no cup, which this model must learn"
+        return ""
 
     problems = [*known_problems, *filter(None, map_in_threads(problem_of, cases))]
     if problems:

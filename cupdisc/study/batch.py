@@ -20,6 +20,7 @@ from cupdisc.core.fingerprint import content_of, fingerprint, version_of
 from cupdisc.core.paths import PathLike, distinct_stems, printable, stem_of
 from cupdisc.inference.segmentation import Outcome, Segmentation
 from cupdisc.io.folders import EVALUATION, MASKS, PREVIEWS
+from cupdisc.io.name_pattern import NamePattern
 from cupdisc.study.drawings import models_drawing
 from cupdisc.study.masks import encode_masks, take_in_edit, write_masks
 from cupdisc.study.opening import open_results
@@ -27,6 +28,7 @@ from cupdisc.study.places import follow_photos, place_of, placed, unplaced
 from cupdisc.study.previews import encode_preview, fit_preview
 from cupdisc.study.records import Files, ModelPlace, Result, Source
 from cupdisc.study.row import NIFTI, PNG, PREVIEW_SUFFIX, Row
+from cupdisc.study.subjects import check_pattern, read_subjects
 from cupdisc.study.views import Views
 
 _TABLE_SHARE = 0.01  # of a run's time, at most, goes to writing the whole table again
@@ -48,9 +50,11 @@ class Batch:
     Args:
         model, model_folder: the name and the place of the model that runs.
         run: a fingerprint of all that decides a result. With None, every photo is done again.
+        keep_stated: each row keeps the eye and the pixel size that its earlier run had.
 
     Attributes:
         pending: the photos that are still to be done.
+        subjects: what each photo's path says, where the folder has a pattern; None where that does not fit.
         changed: how many rows' files held another picture, by whether the row was kept for a person's work.
     """
 
@@ -63,15 +67,21 @@ class Batch:
         model_folder: Path,
         run: str | None,
         acquisition: Acquisition = UNSTATED,
+        names: NamePattern | None = None,
+        keep_stated: bool = False,
     ) -> None:
+        if names:
+            check_pattern(names, photos)
         self.results = results = open_results(folder, create=True)
         self.photos, self.model, self.acquisition = photos, model, acquisition
         self._run = fingerprint([], _code(), run or uuid.uuid4())
         self.changed: Counter[bool] = Counter()
+        self._keep_stated = keep_stated
         self._stems = distinct_stems(list(photos))
         self._views, self._table_due = Views(results), 0.0
         self._views.take_in()
         originals = follow_photos(results, photos)
+        self.subjects = read_subjects(results, photos, names)
         self._versions = {name: version_of(photo) for name, photo in photos.items()}
         with results.locked():
             if results.models.get(model) != (place := place_of(model_folder)):
@@ -143,7 +153,14 @@ class Batch:
         results, known = self.results, self.results.rows.get(source.id)
         square = prepared.preview[1] if prepared.preview else None
         files = Files(source.id, known.files.masks if known else {}, square)
-        results.add(source, replace(prepared.result, id=source.id), files)
+        result = replace(prepared.result, id=source.id)
+        if known and self._keep_stated:
+            result = replace(
+                result,
+                stated_eye=known.result.stated_eye or result.stated_eye,
+                pixel_size=known.result.pixel_size or result.pixel_size,
+            )
+        results.add(replace(source, subject=self.subjects.get(prepared.name)), result, files)
         row = results.rows[source.id]
         write_masks(results, row, encoded=None if row.review.drawing else prepared.masks)
         if prepared.preview:

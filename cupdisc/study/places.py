@@ -8,8 +8,9 @@ from urllib.parse import quote, unquote_to_bytes
 
 from msgspec.structs import replace
 
+from cupdisc.core.errors import CupdiscError
 from cupdisc.core.fingerprint import content_of, size_in, version_of
-from cupdisc.core.paths import PathLike, printable
+from cupdisc.core.paths import PathLike, as_paths, printable
 from cupdisc.core.threads import map_in_threads
 from cupdisc.study.records import Source
 from cupdisc.study.results import ResultFolder
@@ -37,11 +38,30 @@ def photo_of(results: ResultFolder, row: Row) -> Path | None:
     """None where it has moved, or another picture has taken its place."""
     source = row.source
     for place in filter(None, (source.place, source.nearby)):
-        path = results.folder / path_at(place)
+        [path] = as_paths(results.folder / path_at(place))
         version = version_of(path)
         if version and (version == source.version or source.content in ("", content_of(path))):
             return path
     return None
+
+
+def photos_of(results: ResultFolder) -> tuple[dict[str, Path], int]:
+    """The photos that no person has rejected, by their rows' names, and how many more are out of reach."""
+    with results.locked():
+        rows = [row for row in results.ordered() if row.review.verdict != "rejected"]
+    photos = {row.source.file: photo for row in rows if (photo := photo_of(results, row))}
+    if not photos:
+        raise missing_photos(results, rows)
+    return photos, len(rows) - len(photos)
+
+
+def missing_photos(results: ResultFolder, rows: Sequence[Row]) -> CupdiscError:
+    if not rows:
+        return CupdiscError(f"{results.folder} has no photo that can be used")
+    return CupdiscError(
+        f"photos of {results.folder} are not where they were, such as {rows[0].source.file}; "
+        "give their new place in the review page, or to `cupdisc review` with --photos"
+    )
 
 
 def follow_photos(

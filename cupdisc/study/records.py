@@ -11,6 +11,7 @@ from msgspec import Raw, Struct
 
 from cupdisc.core.acquisition import Eye
 from cupdisc.io.labels.packed import PackedLabel
+from cupdisc.io.name_pattern import Subject
 
 Verdict = Literal["", "accepted", "corrected", "rejected"]
 PixelSize = tuple[float, float]
@@ -70,6 +71,7 @@ class Source(Record, frozen=True):
         found_as: the photo's path from the folder given.
         place: where it was last seen, percent-encoded; empty where that is not known.
         nearby: the same from the results folder, for when the two move together.
+        subject: what a pattern has read from its path.
     """
 
     id: str
@@ -79,6 +81,7 @@ class Source(Record, frozen=True):
     nearby: str = ""
     version: str = ""
     content: str = ""
+    subject: Subject | None = None
 
 
 class Result(Record, frozen=True):
@@ -123,6 +126,19 @@ class Files(Record, frozen=True):
 class ModelPlace(Record, frozen=True):
     model: str
     place: str
+
+
+class Names(Record, frozen=True):
+    """The pattern for photos that are added without one, and all fields that any pattern has read."""
+
+    pattern: str = ""
+    fields: tuple[str, ...] = ()
+
+
+class Suggested(Record, frozen=True):
+    """The photos that a person has set out to correct."""
+
+    ids: tuple[str, ...] = ()
 
 
 class TableDigests(Record, frozen=True):
@@ -172,5 +188,5 @@ class Columns(Record, frozen=True):
     names: list[str]
 
 
-ModelRecord = Source | Result | Files | ModelPlace | TableDigests
+ModelRecord = Source | Result | Files | ModelPlace | Names | Suggested | TableDigests
 PersonRecord = Review | Cells | Columns

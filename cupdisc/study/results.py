@@ -28,10 +28,12 @@ from cupdisc.study.records import (
     Files,
     ModelPlace,
     ModelRecord,
+    Names,
     PersonRecord,
     Result,
     Review,
     Source,
+    Suggested,
     TableDigests,
 )
 from cupdisc.study.row import Row
@@ -139,9 +141,9 @@ class ResultFolder:
         of_rows = (
             record for row in rows for record in (row.source, row.whole_result(), row.files) if record.id
         )
-        self.replace_models_work(
-            chain([TableDigests(self.table_digests)], starmap(ModelPlace, self.models.items()), of_rows)
-        )
+        suggested = Suggested(tuple(row_id for row_id in self.suggested if row_id not in without))
+        of_study: list[ModelRecord] = [TableDigests(self.table_digests), self.names, suggested]
+        self.replace_models_work(chain(of_study, starmap(ModelPlace, self.models.items()), of_rows))
 
     def replace_models_work(self, records: Iterable[ModelRecord]) -> None:
         """All at once. Hold both locks, since those who write the views read the drawings."""
@@ -166,6 +168,8 @@ class ResultFolder:
         self.columns: list[str] = []
         self.models: dict[str, str] = {}
         self.table_digests: list[str] = []
+        self.names = Names()
+        self.suggested: tuple[str, ...] = ()
         self._ordered = self._drawings = None
         self.loaded_at = self.changes = self.changes + 1
 
@@ -192,11 +196,15 @@ class ResultFolder:
                 row.review = row.review if record.aside else record
             row.changed = self.changes = self.changes + 1
 
-    def _apply_to_study(self, record: TableDigests | ModelPlace | Columns) -> None:
+    def _apply_to_study(self, record: TableDigests | ModelPlace | Names | Suggested | Columns) -> None:
         if isinstance(record, TableDigests):
             self.table_digests = record.digests
         elif isinstance(record, ModelPlace):
             self.models[record.model] = record.place
+        elif isinstance(record, Names):
+            self.names = record
+        elif isinstance(record, Suggested):
+            self.suggested = record.ids
         else:
             self.columns = record.names
 

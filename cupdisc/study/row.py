@@ -20,6 +20,7 @@ COLUMNS = [
     *("file", "status", "reason", "mask", *MEASUREMENTS, "nifti_mask"),
     *("outlined_by", "verdict", "model", "no_cup", "reviewed_by", "reviewed_at", "review_note"),
 ]
+SUBJECT_COLUMNS = ("patient", "date")  # only in a study whose names give them
 
 _LOST = "failed", "its result is lost, as after a power cut; run cupdisc segment again"
 _NO_REVIEW = Review("", "", "")
@@ -59,6 +60,11 @@ class Row:
         return None if self.review.verdict == "rejected" else self.drawing
 
     @property
+    def is_label(self) -> bool:
+        """Whether a person has drawn or accepted its outlines."""
+        return self.review.verdict in ("accepted", "corrected")
+
+    @property
     def has_persons_work(self) -> bool:
         return bool(self.history or self.users_cells or self.mask_problem)
 
@@ -76,8 +82,17 @@ class Row:
     @property
     def photos_eye(self) -> Eye | None:
         """The side, but for what a reviewer has set."""
-        drawing = self.drawing
-        return self.result.stated_eye or (drawing.eye if drawing else None)
+        drawing, subject = self.drawing, self.source.subject
+        return (
+            (subject.eye if subject else None) or self.result.stated_eye or (drawing.eye if drawing else None)
+        )
+
+    @property
+    def patient(self) -> str:
+        """From the photo's path, or else from the user's own column `patient`. Empty where neither says."""
+        if self.source.subject and self.source.subject.patient:
+            return self.source.subject.patient
+        return next((cell for name, cell in self.users_cells.items() if name.casefold() == "patient"), "")
 
     @property
     def pixel_size(self) -> PixelSize | None:
@@ -120,7 +135,7 @@ class Row:
         return measured(drawing.packed().outlines(), eye=eye, pixel_size=pixel_size, **facts)
 
     def values(self) -> dict[str, Any]:
-        """Its cells in `COLUMNS`, but for the empty ones."""
+        """Its cells in `COLUMNS` and `SUBJECT_COLUMNS`, but for the empty ones."""
         review, drawing, (status, reason) = self.review, self.measured_drawing, self.status_and_reason()
         values: dict[str, Any] = {
             "file": self.source.file,
@@ -137,6 +152,8 @@ class Row:
                 values[column] = f"{MASKS}/{self.id}{suffix}"
         values |= {"verdict": review.verdict, "model": (self.drawing or self.result).model}
         values |= {"reviewed_by": review.grader, "reviewed_at": review.time, "review_note": review.note}
+        if subject := self.source.subject:
+            values |= {"patient": subject.patient, "date": subject.date}
         return {column: value for column, value in values.items() if value not in (None, "")}
 
 

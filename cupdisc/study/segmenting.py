@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,10 @@ from cupdisc.core.fingerprint import fingerprint
 from cupdisc.inference.batch import segment_all
 from cupdisc.inference.model import Model
 from cupdisc.inference.segmentation import Outcome
+from cupdisc.io.name_pattern import NamePattern
 from cupdisc.study.batch import Batch, Prepared
+from cupdisc.study.places import photos_of
+from cupdisc.study.results import ResultFolder
 
 _SECONDS_BETWEEN_STORES = 0.2  # taking the folder's locks for each photo would slow a batch
 
@@ -19,16 +23,44 @@ Observer = Callable[[str, Outcome], dict[str, Any] | None]
 
 
 def segment_to_folder(
-    model: Model, photos: Mapping[str, Path], output: Path, acquisition: Acquisition = UNSTATED
+    model: Model,
+    photos: Mapping[str, Path],
+    output: Path,
+    acquisition: Acquisition = UNSTATED,
+    names: NamePattern | None = None,
 ) -> Batch:
     """Add the photos to a results folder, doing only those whose results it lacks."""
-    run = fingerprint([], model.name.rpartition(" ")[2], acquisition)
-    batch = Batch(
-        output, photos, model=model.name, model_folder=model.folder, run=run, acquisition=acquisition
-    )
+    batch = _batch_for(model, photos, output, acquisition, names=names)
     with batch.finishing():
         fill_batch(batch, model, lambda name, outcome: None)
     return batch
+
+
+def segment_again(model: Model, results: ResultFolder, show: Callable[[float], None]) -> int:
+    """Replace the model's work in every row, telling `show` the share that is done.
+
+    Returns how many rows' photos are not where they were.
+    """
+    photos, missing = photos_of(results)
+    batch, done = _batch_for(model, photos, results.folder, UNSTATED, keep_stated=True), count(1)
+    with batch.finishing():
+        fill_batch(batch, model, lambda name, outcome: show(next(done) / len(batch.pending)))
+    return missing
+
+
+def _batch_for(
+    model: Model, photos: Mapping[str, Path], output: Path, acquisition: Acquisition, **options: Any
+) -> Batch:
+    run = fingerprint([], model.name.rpartition(" ")[2], acquisition)
+    return Batch(
+        output,
+        photos,
+        model=model.name,
+        model_folder=model.folder,
+        run=run,
+        acquisition=acquisition,
+        **options,
+    )
 
 
 def fill_batch(batch: Batch, model: Model, observe: Observer) -> None:

@@ -12,7 +12,7 @@ from cupdisc.io.names import NameIndex
 from cupdisc.io.tables import Table, cells_of, distinct_names, encode_header, encode_line, read_table
 from cupdisc.study.records import Cells, Columns, PersonRecord, TableDigests, now
 from cupdisc.study.results import ResultFolder
-from cupdisc.study.row import COLUMNS, Row
+from cupdisc.study.row import COLUMNS, SUBJECT_COLUMNS, Row
 
 logger = logging.getLogger(__name__)
 
@@ -24,6 +24,7 @@ class TableView:
         self.results = results
         self.file = results.folder / TABLE
         self._lines: dict[str, tuple[int, bytes]] = {}
+        self._ours: list[str] = []
         self._columns: list[str] = []
         self._version: str | None = None  # of the file as this last left it
 
@@ -91,7 +92,7 @@ class TableView:
     def _store_columns(self, table: Table) -> list[int]:
         results = self.results
         with results.locked():
-            columns, given, strays = users_cells(table, results.named, COLUMNS)
+            columns, given, strays = users_cells(table, results.named, list(self._our_titles().values()))
             rows = ((results.named[name], cells) for name, cells in given.items())
             changes: list[PersonRecord] = [Columns(now(), columns)] if columns != results.columns else []
             changes += [Cells(row.id, now(), cells) for row, cells in rows if cells != row.users_cells]
@@ -115,18 +116,26 @@ class TableView:
         self._version = version
         return True
 
+    def _our_titles(self) -> dict[str, str]:
+        """By column. A user's own `patient` or `date` keeps its title."""
+        taken = {column.casefold() for column in self.results.columns}
+        read = [column for column in SUBJECT_COLUMNS if column in self.results.names.fields]
+        return {column: column for column in COLUMNS} | {
+            column: f"{column}_in_name" if column in taken else column for column in read
+        }
+
     def _content(self) -> bytes:
         with self.results.locked():
-            rows, columns = list(self.results.ordered()), self.results.columns
-        if columns != self._columns:
-            self._lines, self._columns = {}, columns
-        return b"".join([encode_header(distinct_names([*COLUMNS, *columns])), *map(self._line, rows)])
+            rows, ours, columns = list(self.results.ordered()), self._our_titles(), self.results.columns
+        if (list(ours), columns) != (self._ours, self._columns):
+            self._lines, self._ours, self._columns = {}, list(ours), columns
+        return b"".join([encode_header(distinct_names([*ours.values(), *columns])), *map(self._line, rows)])
 
     def _line(self, row: Row) -> bytes:
         changed, line = self._lines.get(row.id, (-1, b""))
         if changed != row.changed:
             changed, own = row.changed, row.users_cells
-            line = encode_line([*cells_of(COLUMNS, row.values()), *map(own.get, self._columns)])
+            line = encode_line([*cells_of(self._ours, row.values()), *map(own.get, self._columns)])
             self._lines[row.id] = changed, line
         return line
 

@@ -22,10 +22,9 @@ class ModelVersions:
         numbered = self._numbered()
         return numbered[max(numbered)] if numbered else self.start
 
-    def add(self, bundle: Path) -> Path:
-        """Move a whole bundle in, as the one to serve."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        return bundle.rename(self.folder / f"{max(self._numbered(), default=0) + 1:03}")
+    def next(self) -> Path:
+        """Where the next one goes."""
+        return self.folder / f"{max(self._numbered(), default=0) + 1:03}"
 
     def _numbered(self) -> dict[int, Path]:
         return {

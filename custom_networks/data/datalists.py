@@ -6,10 +6,11 @@ from itertools import chain
 
 from cupdisc.core.errors import CupdiscError
 from cupdisc.core.paths import PathLike, Paths, as_paths, common_folder, name_from
-from cupdisc.io.cases import Case, check_cases, find_cases
+from cupdisc.io.cases import Case, check_cases
 from cupdisc.io.discovery import find_photos
 from cupdisc.io.labels.layouts import camera_photos
 from cupdisc.io.splits import Splits
+from cupdisc.study.labels import find_labelled
 from custom_networks.transforms.sample import Sample
 
 
@@ -27,19 +28,18 @@ def labelled_list(dataset_dir: Paths | None) -> list[Sample]:
     folders = as_paths(dataset_dir)
     root = common_folder(folders)
     return [
-        {
-            "name": name_from(root, folder / case.name),
-            "image": case.photo,
-            "truth": case.labels,
-            "folder": index,
-        }
+        _as_sample(case) | {"name": name_from(root, folder / case.name), "folder": index}
         for index, folder in enumerate(folders)
-        for case in find_cases(folder)
+        for case in find_labelled(folder)
     ]
 
 
 def case_list(cases: Sequence[Case]) -> list[Sample]:
-    return [{"name": case.name, "image": case.photo, "truth": case.labels} for case in cases]
+    return list(map(_as_sample, cases))
+
+
+def _as_sample(case: Case) -> Sample:
+    return {"name": case.name, "image": case.photo, "truth": case.labels, "no_cup": case.no_cup}
 
 
 def unlabelled_list(target_dir: Paths | None, *, splits: PathLike | None) -> list[Sample]:
@@ -102,7 +102,10 @@ def _checked(cases: dict[str, list[Sample]], *, cups: bool = False) -> dict[str,
 
 
 def _as_cases(samples: Iterable[Sample]) -> list[Case]:
-    return [Case(sample["name"], sample["image"], sample["truth"]) for sample in samples]
+    return [
+        Case(sample["name"], sample["image"], sample["truth"], sample.get("no_cup", False))
+        for sample in samples
+    ]
 
 
 def unlabelled_pool(unlabelled_dir: Paths | None, *, splits: PathLike | None) -> list[Sample]:

@@ -72,7 +72,7 @@ class BealTrainer(StepTrainer):
         passes = self._segment(list(images.values()))
         source_logits = next(passes)
         truth = (self._on_device(batchdata[key]) for key in ("label", "boundary"))
-        losses = self.loss_function(*source_logits, *truth)
+        losses = self.loss_function(*source_logits, *truth, batchdata.get("no_cup"))
         loss = losses["mask"] + losses["boundary"]
         if adversaries and self.separate_passes:
             loss.backward()  # frees the source's activations before the target's are made

@@ -29,7 +29,7 @@ class SourceLoss(nn.Module):
     """The supervised terms of Eq. 6: cross-entropy on the masks, squared error on the boundary.
 
     A label that outlines no cup says nothing about it, so that image gives no cup term and no
-    boundary term.
+    boundary term, unless `no_cup` says that its disc has none.
 
     Args:
         dice_weight: weight of a soft Dice term in the mask loss. The paper has none.
@@ -46,9 +46,12 @@ class SourceLoss(nn.Module):
         boundary_logits: torch.Tensor,
         masks: torch.Tensor,
         boundary: torch.Tensor,
+        no_cup: torch.Tensor | None = None,
     ) -> dict[str, torch.Tensor]:
         pixels = (2, 3)
         outlined = (masks.sum(pixels) > 0).float()
+        if no_cup is not None:
+            outlined[no_cup] = 1
         mask_terms = binary_cross_entropy_with_logits(mask_logits, masks, reduction="none").mean(pixels)
         if self.dice_weight:
             mask_terms = mask_terms + self.dice_weight * self.dice(mask_logits, masks).flatten(1)

@@ -82,10 +82,18 @@ class BealNet(nn.Module):
         masks, boundary = self._branches(image)
         return resize_like(masks, image), resize_like(boundary, image)
 
-    def _branches(self, image: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    def encode(self, image: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """The encoder's shallow and deep features."""
         if self.scale != 1:
             image = functional.interpolate(image, scale_factor=self.scale, mode="bilinear")
-        shallow, deep = self.encoder(self.standardise(image))
+        return self.encoder(self.standardise(image))
+
+    def _branches(self, image: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        shallow, deep = self.encode(image)
+        return self.decode(shallow, deep)
+
+    def decode(self, shallow: torch.Tensor, deep: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """The logits of the masks and of the boundary, at the size of `shallow`."""
         shared = torch.cat([resize_like(self.aspp(deep), shallow), self.skip(shallow)], dim=1)
         if self.boundary_branch is None:
             return self.mask_branch(shared), torch.zeros_like(shared[:, :1])

@@ -68,4 +68,5 @@ class Scored(Transform):
 
     def __call__(self, data: Sample) -> Sample:
         label = label_for(data["outcome"], data["truth"])
-        return {**data, "scores": score(data["outcome"], label), "true_label": PackedLabel.of(label)}
+        scores = score(data["outcome"], label, no_cup=data.get("no_cup", False))
+        return {**data, "scores": scores, "true_label": PackedLabel.of(label)}

@@ -55,6 +55,7 @@ class LoadDiscPatchd(Transform):
         context = disc.widened(self.settings.crop_scale * self.context)
         return {
             "disc": disc,
+            "no_cup": data.get("no_cup", False),
             **_patches(photo, label, context, round(self.settings.crop_size * self.context)),
         }
 

@@ -92,7 +92,7 @@ class RandDiscViewd(_RandViewd):
     def __call__(self, data: Sample) -> Sample:
         scales = self.scales if self.R.rand() < self.scale_prob else (1, 1)
         window = self.jitter(data["disc"].widened(self.crop_scale), scales=scales, shift=self.shift)
-        return self.cut_view(data, window, prob=self.cut_prob)
+        return self.cut_view(data, window, prob=self.cut_prob) | {"no_cup": data.get("no_cup", False)}
 
 
 class RandTurnedViewd(RandomizableTransform):

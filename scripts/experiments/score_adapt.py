@@ -1,4 +1,4 @@
-"""Measure what `cupdisc adapt` gains on each target's test photos, from its train and val photos.
+"""Measure what `cupdisc adapt` gains on each target's test photos from its others, without their outlines.
 
 Run it again after an interruption, and it goes on. It shares its source model with beal_table.py.
 """
@@ -8,23 +8,21 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import click
-import numpy as np
 
 from cupdisc.inference.model import Model
 from cupdisc.inference.model_folder import DEFAULT_MODEL, find_model
 from cupdisc.io.tables import write_table
 from cupdisc.training.adaptation.destination import Destination
 from cupdisc.training.adaptation.job import adapt
-from cupdisc.training.adaptation.request import LEAST_OUTLINED, Request
+from cupdisc.training.adaptation.request import make_request
 from scripts.experiments.beal_runs import Camera, Experiment, research_targets, tables_option
 from scripts.experiments.beal_table import TARGETS
 from scripts.experiments.records import DOCS, Record, markdown, read_records
 from scripts.research_data import data_option
 
 MOST_PHOTOS = 100
-DRAWS = {"drishti": 4, "refuge-canon": 1}
 STARTS = {"zeiss": "Zeiss model", "shipped": "Shipped model"}
-MODES = {"start": "as it is", "photos": "photos alone", "source": "`--source`", "five": "five outlines"}
+MODES = {"start": "as it is", "photos": "photos alone", "source": "`--source`"}
 COLUMNS = ["method", "target", "seed", "photos", "failed", "cup_dice", "disc_dice", "vcdr_error", "vcdr_bias"]
 
 
@@ -42,43 +40,31 @@ def main(data: Path, output: Path, tables: Path, publish: bool) -> None:
                 experiment.score(Model(start), f"{name}-start", target, 0)
             run(experiment, f"{name}-photos", target, start)
         run(experiment, "zeiss-source", target, zeiss)
-        for seed in range(DRAWS[target.name]):
-            # The first stage does not depend on the outlines, so the draws share it.
-            run(experiment, "zeiss-five", target, run(experiment, "zeiss-photos", target, zeiss), seed)
     records = read_records(experiment.output / "scores")
     for folder in [experiment.output, DOCS] if publish else [experiment.output]:
         write_table(folder / "adapt.csv", COLUMNS, records)
     click.echo(table(records))
 
 
-def run(experiment: Experiment, method: str, target: Camera, start: Path, seed: int = 0) -> Path:
-    folder = experiment.output / f"{method}-{target.name}-{seed}"
+def run(experiment: Experiment, method: str, target: Camera, start: Path) -> None:
+    folder = experiment.output / f"{method}-{target.name}-0"
     if not folder.exists():
         cases = target.cases("train", "val")
         chosen = random.Random(0).sample(cases, min(len(cases), MOST_PHOTOS))
         photos = {case.name: case.photo for case in cases if case in chosen}
-        five = [[case] for case in random.Random(seed).sample(cases, LEAST_OUTLINED)]
-        request = {
-            "photos": Request(start, photos),
-            "source": Request(start, photos, source=experiment.source.cases("train")),
-            "five": Request(start, photos, patients=five, steps=0, seed=seed),
-        }[method.partition("-")[2]]
-        adapt(request, Destination(folder, request, overwrite=False), say=click.echo)
-    if not experiment.is_scored(method, target, seed):
-        experiment.score(Model(folder), method, target, seed)
-    return folder
+        source = experiment.source.cases("train") if method.endswith("source") else []
+        request = make_request(photos, model=start, source=source)
+        adapt(request, Destination(folder, request), say=click.echo)
+    if not experiment.is_scored(method, target, 0):
+        experiment.score(Model(folder), method, target, 0)
 
 
 def table(records: Sequence[Record]) -> str:
-    """Mean Dice; with several draws, also the least and the most."""
-
     def cell(method: str, target: str, part: str) -> str:
         runs = (run for run in records if (run["method"], run["target"]) == (method, target))
-        values = [float(run[f"{part}_dice"]) for run in runs]
-        spread = f" ({min(values):.3f} to {max(values):.3f})" if len(values) > 1 else ""
-        return f"{np.mean(values):.3f}{spread}" if values else ""
+        return "".join(f"{run[f'{part}_dice']:.3f}" for run in runs)
 
-    columns = [(target, part) for target in DRAWS for part in ("cup", "disc")]
+    columns = [(target, part) for target in ("drishti", "refuge-canon") for part in ("cup", "disc")]
     rows = [
         [f"{title}, {how}", *(cell(f"{start}-{mode}", *column) for column in columns)]
         for start, title in STARTS.items()

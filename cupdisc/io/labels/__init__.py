@@ -8,13 +8,19 @@ import numpy as np
 from cupdisc.core.errors import CupdiscError, PhotoError
 from cupdisc.io.labels.encodings import label_of_classes, label_of_parts, marked_region
 from cupdisc.io.labels.mask_files import read_layers
+from cupdisc.io.labels.packed import PackedLabel
+
+LabelSource = Path | PackedLabel
 
 
-def read_label(files: Sequence[Path], shape: tuple[int, int] | None) -> np.ndarray:
+def read_label(sources: Sequence[LabelSource], shape: tuple[int, int] | None) -> np.ndarray:
     """The truth for a photo, whose `shape` it must have if that is known: 0 background, 1 rim, 2 cup.
 
-    `files` is one mask, or the disc's and then the cup's.
+    `sources` is one mask, or the files of the disc and then the cup.
     """
+    if isinstance(sources[0], PackedLabel):
+        return sources[0].unpacked()
+    files = [each for each in sources if isinstance(each, Path)]
     layers: list[tuple[Path, np.ndarray]] = []
     for file in files:
         try:

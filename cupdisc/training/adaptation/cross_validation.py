@@ -1,111 +1,134 @@
-"""Learning a clinic's way of drawing from a few outlines, in the way that cross-validation finds best."""
+"""Scoring ways of learning on patients that they have not seen, and choosing one."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
+from scipy.special import stdtrit
 
-from cupdisc.analysis.offsets import fit_offset, offsets_between
-from cupdisc.core.outlines import Outlines
-from cupdisc.evaluation.scores import label_for, score
-from cupdisc.evaluation.summary import FOUND_DICE
-from cupdisc.inference.batch import segment_all
+from cupdisc.analysis.calibration import VcdrInterval
+from cupdisc.core.errors import PhotoError
+from cupdisc.core.threads import map_in_threads
+from cupdisc.evaluation.scores import Scores, score
 from cupdisc.inference.model import Model
-from cupdisc.inference.segmentation import Outcome, Segmentation
-from cupdisc.inference.settings import Settings
-from cupdisc.io.cases import Case
+from cupdisc.inference.segmentation import Failure
+from cupdisc.training.adaptation.examples import Example
 
-UNCHANGED, OFFSETS, FINE_TUNING = "no change", "outline offsets", "fine-tuning"
+UNCHANGED, DISC_OFFSET, SIZE_CORRECTION, FINE_TUNING = (
+    "no change",
+    "disc offset",
+    "size correction",
+    "fine-tuning",
+)
+
+# A gain is clear if chance would give it this seldom. Few patients can agree by chance, so they need more.
+_CHANCE, _CHANCE_OF_FEW, _FEW = 0.1, 0.05, 8
+_LEAST_GAIN = 0.005
+_ROUNDING = 0.002  # of vCDR error, which whole pixels cause
+_NO_MOVE = 0.01  # of vCDR, on average
+_LEAST_FOR_INTERVAL, _LEAST_MARGIN = 5, 0.02
+
+# Makes a model from examples. The text names the attempt, for a learner that needs a folder.
+Learner = Callable[[Sequence[Example], str], Model]
 
 
 @dataclass(frozen=True)
-class Candidate:
-    """The networks of a model folder, with settings that need not be the folder's."""
+class HeldOut:
+    """A way's scores on each photo that judges, and the margins of their intervals."""
 
-    folder: Path
-    settings: Settings
+    scores: Sequence[Scores]
+    margins: np.ndarray
 
-    @classmethod
-    def of(cls, folder: Path) -> "Candidate":
-        return cls(folder, Settings.read(folder))
+    def __getitem__(self, name: str) -> np.ndarray:
+        return np.array([getattr(each, name) for each in self.scores])
 
-    def measure(
-        self, cases: Sequence[Case], how: Callable[[Outcome, np.ndarray], Sequence[float]]
-    ) -> np.ndarray:
-        """A row for each case: `how` on its outcome and its label."""
-        labels = {case.name: case.labels for case in cases}
-        photos = {case.name: case.photo for case in cases}
-        model = Model(self.folder, self.settings)
-        rows = segment_all(
-            model,
-            photos,
-            lambda name, outcome: how(outcome, label_for(outcome, labels[name])),
-            progress=False,
-        )
-        return np.array(list(rows))
-
-
-# Makes a candidate from cases. The text names the attempt, for a learner that needs a folder.
-Learner = Callable[[Sequence[Case], str], Candidate]
+    def mean(self, name: str) -> float:
+        values = self[name][~np.isnan(self[name])]
+        return float(values.mean()) if len(values) else math.nan
 
 
 @dataclass(frozen=True)
 class CrossValidation:
-    """`dice` holds each learner's disc and cup Dice on each photo, with that photo held out."""
+    ways: Mapping[str, HeldOut]
+    patients: Sequence[str]
 
-    dice: dict[str, np.ndarray]
+    def gains(self, way: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each photo: the rise in disc Dice and in cup Dice, and the fall in vCDR error."""
+        before, after = self.ways[UNCHANGED], self.ways[way]
+        disc, cup, error = (np.nan_to_num(after[name] - before[name]) for name in _JUDGED)
+        return disc, cup, -error
 
     @property
     def best(self) -> str:
-        """The learner with the best mean of the two Dice scores; of equals, the first."""
-        return max(self.dice, key=lambda name: np.ma.masked_invalid(self.dice[name]).mean(axis=0).mean())
+        """Of the ways whose gain is clear, that with the largest."""
+        clear = [way for way in self.ways if self._is_clear(way)]
+        return max(clear, key=lambda way: np.sum(self.gains(way)), default=UNCHANGED)
 
-    def __str__(self) -> str:
-        lines = [f"{'Cross-validated Dice':24}{'disc':>7}{'cup':>7}"]
-        for name, dice in self.dice.items():
-            means = "".join(f"{np.nanmean(part):7.3f}" for part in dice.T if not np.isnan(part).all())
-            lines.append(f"{name:24}{means}{'   chosen' if name == self.best else ''}")
-        if self.best == UNCHANGED:
-            return "\n".join(
-                [*lines, "Expected gain: none, so the model is a copy of the one it started from."]
-            )
-        gains = (gain[~np.isnan(gain)] for gain in (self.dice[self.best] - self.dice[UNCHANGED]).T)
-        expected = ", ".join(
-            f"{part} {gain.mean():+.3f} (standard error {gain.std(ddof=1) / np.sqrt(len(gain)):.3f})"
-            for part, gain in zip(("disc", "cup"), gains, strict=True)
-            if len(gain) > 1
+    def _is_clear(self, way: str) -> bool:
+        disc, cup, error = self.gains(way)
+        moves = np.nan_to_num(self.ways[way]["vcdr_error"] - self.ways[UNCHANGED]["vcdr_error"])
+        # A better disc must not carry in a change to vCDR that nothing speaks for.
+        cup_is_safe = np.abs(moves).mean() < _NO_MOVE or self._beats_chance(cup + error)
+        return bool(self._beats_chance(disc + cup + error) and cup_is_safe and error.mean() > -_ROUNDING)
+
+    def _beats_chance(self, gains: np.ndarray) -> bool:
+        """By a one-sided t-test over patients."""
+        _, patient = np.unique(self.patients, return_inverse=True)
+        means = np.bincount(patient, gains) / np.bincount(patient)
+        critical = stdtrit(len(means) - 1, 1 - (_CHANCE if len(means) >= _FEW else _CHANCE_OF_FEW))
+        return bool(means.mean() > max(critical * means.std(ddof=1) / math.sqrt(len(means)), _LEAST_GAIN))
+
+    def interval(self, way: str, before: VcdrInterval, *, may_narrow: bool) -> VcdrInterval:
+        """A 90% prediction interval by Student's t, which is the wider the fewer the patients.
+
+        It depends half as much as `before` on the network's doubt, which foretells only part of the error.
+        """
+        held_out = self.ways[way]
+        known = ~np.isnan(held_out["vcdr_bias"])
+        patients = len(set(np.array(self.patients)[known]))
+        if known.sum() < _LEAST_FOR_INTERVAL or patients < 2:
+            return before
+        errors, usual = held_out["vcdr_bias"][known], float(held_out.margins[known].mean())
+        shape = (held_out.margins[known] + usual) / 2
+        scale = max(
+            stdtrit(patients, 0.95) * math.sqrt(np.mean((errors / shape) ** 2)), _LEAST_MARGIN / usual
         )
-        return "\n".join([*lines, f"Expected gain in Dice: {expected}."])
+        if scale < 1 and not may_narrow:
+            return before
+        return VcdrInterval(
+            round(float(scale * (before.intercept + usual) / 2), 4), round(float(scale * before.slope / 2), 4)
+        )
 
 
-def cross_validate(learners: dict[str, Learner], folds: Sequence[Sequence[Case]]) -> CrossValidation:
-    dice: dict[str, list[np.ndarray]] = {name: [] for name in learners}
-    for index, held_out in enumerate(folds):
-        others = [case for fold in folds if fold is not held_out for case in fold]
-        for name, learn in learners.items():
-            dice[name].append(learn(others, f"fold{index}").measure(held_out, dice_scores))
-    return CrossValidation({name: np.concatenate(parts) for name, parts in dice.items()})
+_JUDGED = ("disc_dice", "cup_dice", "vcdr_error")
 
 
-def offset_learner(folder: Path, all_cases: Sequence[Case]) -> Learner:
-    plain = Settings.read(folder).without_offsets()
-    measured = dict(zip(all_cases, Candidate(folder, plain).measure(all_cases, _offsets), strict=True))
+def cross_validate(
+    learners: Mapping[str, Learner], folds: Sequence[Sequence[Example]], examples: Sequence[Example]
+) -> CrossValidation:
+    """`folds` divides those of `examples` that judge. The others train while their patient does."""
+    rows: dict[str, list[tuple[Scores, float]]] = {way: [] for way in learners}
+    for index, fold in enumerate(folds):
+        held_out = {example.case.patient for example in fold}
+        others = [example for example in examples if example.case.patient not in held_out]
+        for way, learn in learners.items():
+            rows[way] += measure(learn(others, f"fold{index}"), fold)
+    ways = {
+        way: HeldOut([scores for scores, _ in each], np.array([margin for _, margin in each]))
+        for way, each in rows.items()
+    }
+    return CrossValidation(ways, [example.case.patient for fold in folds for example in fold])
 
-    def learn(cases: Sequence[Case], attempt: str) -> Candidate:
-        disc, cup = map(fit_offset, np.array([measured[case] for case in cases]).T)
-        return Candidate(folder, plain.updated({"disc_offset": round(disc, 4), "cup_offset": round(cup, 4)}))
 
-    return learn
+def measure(model: Model, examples: Sequence[Example]) -> list[tuple[Scores, float]]:
+    """Each example's scores, and the margin of its interval."""
 
+    def of(example: Example) -> tuple[Scores, float]:
+        try:
+            found = model.outline(example.crop)
+        except PhotoError as error:
+            return score(Failure.of(error), example.label, no_cup=example.case.no_cup), math.nan
+        return score(found, example.label, no_cup=example.case.no_cup), found.vcdr_margin
 
-def dice_scores(outcome: Outcome, label: np.ndarray) -> tuple[float, float]:
-    scores = score(outcome, label)
-    return scores.disc_dice, scores.cup_dice
-
-
-def _offsets(outcome: Outcome, label: np.ndarray) -> tuple[float, float]:
-    # An outline of something else says nothing about how a disc is drawn.
-    if isinstance(outcome, Segmentation) and score(outcome, label).disc_dice >= FOUND_DICE:
-        return offsets_between(outcome.outlines, Outlines.of_mask(label))
-    return np.nan, np.nan
+    return list(map_in_threads(of, examples))

@@ -1,98 +1,84 @@
-"""The course of an adaptation: first to the camera's photos, then to the clinic's outlines."""
+"""The one way to learn, for the command line, the review page and MONAI Label."""
 
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Mapping
+from pathlib import Path
 
 from cupdisc.core.errors import CupdiscError
-from cupdisc.core.outlines import CUP
+from cupdisc.core.paths import printable
 from cupdisc.inference.model import Model
-from cupdisc.io.cases import Case
-from cupdisc.io.labels import read_label
-from cupdisc.training.adaptation import cross_validation
-from cupdisc.training.adaptation.cross_validation import Candidate
 from cupdisc.training.adaptation.destination import Destination
-from cupdisc.training.adaptation.page import describe_change, view_photos, write_comparison
-from cupdisc.training.adaptation.patients import make_folds
-from cupdisc.training.adaptation.request import LEAST_OUTLINED, Request
+from cupdisc.training.adaptation.examples import read_examples
+from cupdisc.training.adaptation.findings import describe_study, plots_of
+from cupdisc.training.adaptation.learning import FOLDS, Learned, Lesson
+from cupdisc.training.adaptation.page import write_comparison
+from cupdisc.training.adaptation.progress import Progress
+from cupdisc.training.adaptation.request import Request
 from cupdisc.training.adaptation.runs import TrainingRuns, default_steps
+from cupdisc.training.adaptation.survey import View, gradable, survey, vcdr_of
 
-_FOLDS = 5
-
-_CARD = """# A model adapted with cupdisc
-
-```
-{summary}
-```
-
-The figures of the model that it started from do not hold for this one: measure it with `cupdisc evaluate`
-on outlines that it has not learned from.
-
-This is research software and not a medical device. See `data_license.txt` for the terms of the weights.
-"""
+_MOST_STEPS_A_PHOTO = 8
+_USUAL_STEPS = 120
 
 
-def adapt(request: Request, destination: Destination, *, say: Callable[[str], None] = print) -> None:
-    """Write the adapted model and its page."""
-    before = view_photos(Model(request.start), request.photos)
+def adapt(
+    request: Request,
+    destination: Destination,
+    *,
+    say: Callable[[str], None] = print,
+    show: Callable[[float], None] = lambda share: None,
+) -> Learned:
+    """Write the adapted model. `say` gets what may name photos, and `show` the share that is done."""
+    start, progress, count = Model(request.start), Progress(show), len(request.photos)
+    if request.start != request.model:
+        say(
+            f"{printable(request.model.name)} has seen these photos, so this starts from the model before it."
+        )
+    progress.expect(photo=count, outline=count, run=FOLDS, fine_tune=FOLDS * _USUAL_STEPS)
+    before = survey(start, request.photos, lambda: progress.did("photo"))
+    photos = _with_clear_discs(request, before, say)
+    examples, astray = read_examples(start, request.outlined)
+    if astray:
+        names = ", ".join(printable(case.name) for case in astray)
+        say(f"Left out, since the model finds no disc where they are outlined: {names}.")
+    lesson = Lesson(request, examples, vcdr_of(before, gradable(before)))
+    if destination.open():
+        say("Going on from an interrupted run.")
+
+    overlay, steps = "adapt" if request.source else "self_train", request.steps
+    if steps is None:
+        steps = min(default_steps(request.start, overlay), _MOST_STEPS_A_PHOTO * len(photos))
+    tunings = (len(lesson.folds) + 1) * bool(lesson.steps)
+    progress.expect(
+        outline=count, run=tunings + bool(steps), fine_tune=tunings * lesson.steps, **{overlay: steps}
+    )
+    runs, adapted, paragraphs = TrainingRuns(destination.work, request.seed, progress), start, []
+    if steps:
+        options = {"target_dir": photos, "labelled": request.source}
+        adapted = Model(runs.train("camera", overlay, start=request.start, steps=steps, **options))
+        method = f"BEAL from {len(request.source)} labelled ones" if request.source else "self-training"
+        paragraphs.append(f"Adapted to {len(photos)} photos by {method}.")
+    learned = lesson.learn(start, adapted, runs) if request.outlined else Learned(adapted, [])
+
+    progress.expect(outline=len(before))
+    after = survey(learned.model, before, lambda: progress.did("outline"))
+    study = describe_study(before, after, sampled_from=request.photo_count * (request.photo_count > count))
+    text = "\n\n".join(filter(None, [*paragraphs, *learned.paragraphs, study]))
+    plots = plots_of(learned.validation, before, after)
+    destination.finish(learned.model, text, plots, taught_by=[example.case.photo for example in examples])
+    if destination.page:
+        write_comparison(destination.page, before, after, text, plots)
+    show(1)
+    say(text)
+    return learned
+
+
+def _with_clear_discs(request: Request, views: Mapping[str, View], say: Callable[[str], None]) -> list[Path]:
     # A detection of low confidence may be no disc, and training would only confirm the mistake.
-    photos = [request.photos[name] for name, view in before.items() if not view.low_confidence]
+    photos = [request.photos[name] for name, view in views.items() if not view.low_confidence]
     if not photos:
         raise CupdiscError(
             "no optic disc was found for sure in any of the photos; `cupdisc segment` shows why"
         )
     if left_out := len(request.photos) - len(photos):
         say(f"Left out, as unreadable or without a clear disc: {left_out} of {len(request.photos)} photos.")
-    if destination.open():
-        say("Going on from an interrupted run.")
-
-    config = "adapt" if request.source else "self_train"
-    steps = default_steps(config, len(photos)) if request.steps is None else request.steps
-    folds = make_folds(request.patients, _FOLDS, request.seed)
-    tuning_steps = default_steps("fine_tune", len(request.outlined)) if _shows_cups(request.outlined) else 0
-    plan = [(config, steps), *[("fine_tune", tuning_steps)] * (len(folds) + 1)]
-
-    chosen, summary = Candidate.of(request.start), []
-    with closing(TrainingRuns(destination.work, [run for run in plan if run[1]], request.seed)) as runs:
-        if steps:
-            folder = runs.train(
-                "camera", config, start=request.start, steps=steps, target_dir=photos, labelled=request.source
-            )
-            chosen = Candidate.of(folder)
-            method = f"BEAL from {len(request.source)} labelled ones" if request.source else "self-training"
-            summary.append(f"Adapted to {len(photos)} photos by {method}.")
-        if folds:
-            learners = _learners(request, chosen, runs, tuning_steps)
-            validation = cross_validation.cross_validate(learners, folds)
-            chosen = learners[validation.best](request.outlined, "all")
-            summary += [
-                f"Tried on {len(request.outlined)} outlined photos, in {len(folds)} folds:",
-                str(validation),
-            ]
-        runs.skip_the_rest()
-
-    bundle = destination.assemble(chosen.folder, chosen.settings, _CARD.format(summary="\n".join(summary)))
-    after = view_photos(Model(bundle), request.photos)
-    summary.append(describe_change(before, after))
-    destination.finish(bundle)
-    write_comparison(destination.page, before, after, "\n".join(summary))
-    say("\n".join(summary))
-
-
-def _learners(
-    request: Request, adapted: Candidate, runs: TrainingRuns, steps: int
-) -> dict[str, cross_validation.Learner]:
-    def fine_tune(cases: Sequence[Case], attempt: str) -> Candidate:
-        return Candidate.of(
-            runs.train(attempt, "fine_tune", start=adapted.folder, steps=steps, labelled=cases)
-        )
-
-    learners: dict[str, cross_validation.Learner] = {
-        cross_validation.UNCHANGED: lambda cases, attempt: Candidate.of(request.start),
-        cross_validation.OFFSETS: cross_validation.offset_learner(adapted.folder, request.outlined),
-    }
-    return learners | {cross_validation.FINE_TUNING: fine_tune} if steps else learners
-
-
-def _shows_cups(cases: Sequence[Case]) -> bool:
-    """Whether enough masks have a cup for cross-validation to notice if fine-tuning spoils it."""
-    return sum((read_label(case.labels, None) == CUP).any() for case in cases) >= LEAST_OUTLINED
+    return photos

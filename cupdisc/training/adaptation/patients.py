@@ -3,38 +3,49 @@
 import random
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import replace
+from typing import TypeVar
 
 from cupdisc.core.errors import CupdiscError
+from cupdisc.core.fingerprint import content_of
 from cupdisc.io.cases import Case
-from cupdisc.io.tables import read_column
+from cupdisc.io.name_pattern import NamePattern, patient_key
+from cupdisc.io.patients import PatientTable
 
-PATIENTS_FILE = "patients.csv"
+Item = TypeVar("Item")
 
 
-def group_by_patient(cases: Sequence[Case], table: Path | None) -> list[list[Case]]:
-    """Each patient's cases, by a CSV file with the columns `file` and `patient`. Without one, each alone.
+def with_patients(cases: Sequence[Case], table: PatientTable, names: NamePattern | None = None) -> list[Case]:
+    """Each case with a key for its patient: by the pattern, the table, or what the case knew.
 
-    `file` is the photo's path from `images/`, or from the table's own folder.
+    Where none of them says, only the copies of a photo share one.
     """
-    if table is None:
-        return [[case] for case in cases]
-    by_name = read_column(table, "patient")
-    by_path = {(table.parent / name).resolve(): patient for name, patient in by_name.items()}
-    groups = defaultdict(list)
-    for case in cases:
-        groups[by_name.get(case.name) or by_path.get(case.photo.resolve(), "")].append(case)
-    if "" in groups:
-        raise CupdiscError(f"{table} gives no patient for {', '.join(case.name for case in groups[''])}")
-    if len(groups) < 2:
-        raise CupdiscError(f"cross-validation needs photos of at least two patients, and {table} gives one")
-    return list(groups.values())
+
+    def patient_of(case: Case) -> str:
+        subject = names and names.read(case.photo)
+        return (subject and subject.patient) or table.patient_of(case.name, case.photo) or case.patient
+
+    patients = [patient_key(patient_of(case)) for case in cases]
+    unknown = [case.name for case, patient in zip(cases, patients, strict=True) if not patient]
+    if unknown and (names or table.file):
+        stated = f"the pattern {names.text}" if names else table.file
+        raise CupdiscError(f"{stated} gives no patient for {', '.join(unknown)}")
+    first_with: dict[str, str] = {}
+    contents = (content_of(case.photo) or str(case.photo) for case in cases)
+    return [
+        replace(case, patient=first_with.setdefault(content, patient or content))
+        for case, patient, content in zip(cases, patients, contents, strict=True)
+    ]
 
 
-def make_folds(patients: Sequence[Sequence[Case]], count: int, seed: int) -> list[list[Case]]:
+def make_folds(items: Sequence[Item], patients: Sequence[str], count: int, seed: int) -> list[list[Item]]:
     """At most `count` folds of whole patients, as even in size as those allow."""
-    shuffled = random.Random(seed).sample(patients, len(patients))
-    folds: list[list[Case]] = [[] for _ in range(min(count, len(patients)))]
-    for cases in sorted(shuffled, key=len, reverse=True):
-        min(folds, key=len).extend(cases)
+    groups = defaultdict(list)
+    for item, patient in zip(items, patients, strict=True):
+        groups[patient].append(item)
+    folds: list[list[Item]] = [[] for _ in range(min(count, len(groups)))]
+    for group in sorted(
+        random.Random(seed).sample(list(groups.values()), len(groups)), key=len, reverse=True
+    ):
+        min(folds, key=len).extend(group)
     return folds

@@ -1,0 +1,52 @@
+"""The photos whose outlines would teach a model most."""
+
+from collections.abc import Sequence
+
+from cupdisc.analysis.spread import Cup, spread_over
+from cupdisc.io.name_pattern import NamePattern, patient_key
+from cupdisc.io.patients import PatientTable
+from cupdisc.study.places import path_at
+from cupdisc.study.results import ResultFolder
+from cupdisc.study.row import Row
+
+ROUND = 10  # photos
+
+
+def suggest(
+    results: ResultFolder,
+    count: int = ROUND,
+    *,
+    names: NamePattern | None = None,
+    besides: Sequence[Row] = (),
+) -> list[Row]:
+    """Gradable photos with no verdict, whose cups fill the gaps between those that a person has settled.
+
+    Args:
+        names: gives the patients, in place of what the folder knows.
+        besides: count as settled.
+    """
+    with results.locked():
+        rows = [row for row in results.ordered() if row.drawing and row.drawing.vcdr is not None]
+    table = PatientTable.in_folder(results.folder)
+
+    def cup_of(row: Row) -> Cup:
+        photo = path_at(row.source.place or row.source.found_as)
+        subject = names and names.read(photo)
+        patient = (subject and subject.patient) or table.patient_of(row.source.file, photo) or row.patient
+        # The model's, also where a person has drawn: it is the model's range that has to be covered.
+        drawing = row.result.drawing or row.drawing
+        return Cup((drawing and drawing.vcdr) or 0, patient_key(patient) or row.source.content or row.id)
+
+    settled = {row for row in rows if row.is_label} | set(besides)
+    open_rows = [row for row in rows if row not in settled and row.status_and_reason()[0] == "ok"]
+    chosen = spread_over(list(map(cup_of, open_rows)), count, taken=list(map(cup_of, settled)))
+    return [open_rows[index] for index in chosen]
+
+
+def current_round(results: ResultFolder) -> list[Row]:
+    """The photos that a person has set out to correct, with others in place of any that were rejected."""
+    with results.locked():
+        begun = [results.rows[row_id] for row_id in results.suggested if row_id in results.rows]
+    rejected = [row for row in begun if row.review.verdict == "rejected"]
+    kept = [row for row in begun if row not in rejected]
+    return [*begun, *(suggest(results, ROUND - len(kept), besides=kept) if len(kept) < ROUND else ())]

@@ -32,3 +32,9 @@ def retina_result(retina):
 @pytest.fixture(scope="session")
 def release_0_6(tmp_path_factory):
     return unpack("0.6.0", tmp_path_factory.mktemp("release"))
+
+
+@pytest.fixture
+def all_ok(monkeypatch):
+    """Painted eyes have no vessels, and would count as blurred."""
+    monkeypatch.setattr("cupdisc.inference.segmentation.reasons_for_review", lambda *outlines, **facts: [])

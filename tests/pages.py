@@ -16,9 +16,9 @@ NAMES = [
 ]
 
 
-def eventually(look, expected):
+def eventually(look, expected, seconds=20):
     """Wait until something is as expected."""
-    deadline = time.monotonic() + 20
+    deadline = time.monotonic() + seconds
     while look() != expected and time.monotonic() < deadline:
         time.sleep(0.02)
     assert look() == expected

@@ -10,9 +10,10 @@ from generated import BUNDLE, SETTINGS, colour_locator, eye_mask, paint, read_co
 from PIL import Image
 
 from cupdisc.analysis.curves import curve_of
-from cupdisc.core.acquisition import Acquisition
+from cupdisc.core.acquisition import UNSTATED, Acquisition
 from cupdisc.inference.model import Model
 from cupdisc.io.discovery import find_photos
+from cupdisc.io.name_pattern import NamePattern
 from cupdisc.review.changes import Change
 from cupdisc.review.desk import Desk
 from cupdisc.study.opening import open_results
@@ -28,9 +29,9 @@ class PaintedModel(Model):
     def __init__(self, cup_offset=0.0):
         self.folder, self.settings = BUNDLE, SETTINGS.updated({"cup_offset": cup_offset, "crop_size": 128})
         self.locator, self.disc_model, self.network = colour_locator(), None, read_colours
-        self.name, self.calls = f"painted {cup_offset}", []
+        self.name, self.calls, self.files = f"painted {cup_offset}", [], []
 
-    def segment(self, source, acquisition):
+    def segment(self, source, acquisition=UNSTATED):
         self.calls.append(source.name)
         return super().segment(source, acquisition)
 
@@ -47,11 +48,21 @@ def add_photos(folder, numbers):
     return folder
 
 
-def segment(photos, output, cup_offset=0.0, **options):
+def segment(photos, output, cup_offset=0.0, names=None, **options):
     """Returns the photos that the model was run on."""
     model = PaintedModel(cup_offset)
-    segment_to_folder(model, find_photos(photos), output, Acquisition(**options))
+    segment_to_folder(
+        model, find_photos(photos), output, Acquisition(**options), names and NamePattern(names)
+    )
     return sorted(model.calls)
+
+
+def cups_study(folder, heights, **options):
+    """The results for photos whose cups have these heights, by name, in discs of 60 rows."""
+    for number, (name, height) in enumerate(heights.items()):
+        save(paint(with_cup(eye(number), height)), folder / "photos" / name, format="PNG")
+    segment(folder / "photos", folder / "out", **options)
+    return folder / "out"
 
 
 def table(output):

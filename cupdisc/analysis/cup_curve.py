@@ -29,7 +29,7 @@ class CupCurve:
             raise ValueError("cup_curve needs two or more rising values in found, and as many in drawn")
 
     def __call__(self, vcdr: np.ndarray | float) -> np.ndarray:
-        return np.interp(vcdr, self.found, self.drawn)
+        return np.asarray(np.interp(vcdr, self.found, self.drawn))
 
     def factor(self, vcdr: float) -> float:
         if self.found == self.drawn or not vcdr:

@@ -32,7 +32,10 @@ def spread_over(cups: Sequence[Cup], count: int, *, taken: Sequence[Cup] = (), g
     free, chosen = np.ones(len(cups), bool), list[int]()
     while len(chosen) < count and (open_ := free & (distance >= gap)).any():
         [fresh] = np.nonzero(open_ & (uses[groups] == uses[groups[open_]].min()))
-        best = fresh[np.argmax(distance[fresh] if taken or chosen else -vcdr[fresh])]
+        sizes = [*known[1:-1], *vcdr[chosen]]
+        # Past an end, a model has nothing on the other side to go by.
+        need = distance * (1 + ((vcdr < min(sizes)) | (vcdr > max(sizes)))) if sizes else -vcdr
+        best = fresh[np.argmax(need[fresh])]
         chosen.append(int(best))
         free[best], distance = False, np.minimum(distance, np.abs(vcdr - vcdr[best]))
         uses[groups[best]] += 1

@@ -95,12 +95,7 @@ def adapt(
         miniters=0,
         smoothing=0,
     ) as bar:
-
-        def say(text: str) -> None:
-            if bar.n == 1:
-                bar.close()
-            bar.write(text)
-
-        job.adapt(request, destination, say=say, show=lambda share: bar.update(share - bar.n))
+        learned = job.adapt(request, destination, say=bar.write, show=lambda share: bar.update(share - bar.n))
+    click.echo(learned)
     click.echo(f"\nModel: {click.format_filename(output)}")
     click.echo(f"Plots, and outlines before and after: {click.format_filename(destination.page or '')}")

@@ -10,6 +10,7 @@ from cupdisc.core.paths import PathLike, printable
 from cupdisc.inference.settings import Settings
 
 DEFAULT_MODEL, CUP_MODEL = "beal_odoc_uda", "svae_cup_seg"
+FINDINGS = "docs/findings.json"  # in an adapted model: its text and plots
 
 
 # The wheel carries the bundles inside the package; a checkout has them beside it.

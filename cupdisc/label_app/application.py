@@ -19,7 +19,7 @@ from cupdisc.inference.model_folder import SHIPPED, find_model, shipped_kind, sh
 from cupdisc.io.folders import FINAL
 from cupdisc.label_app.guard import Guard
 from cupdisc.label_app.store import StudiesStore, with_http_errors
-from cupdisc.label_app.tasks import LeastSureFirst, Outlining, Request, Training
+from cupdisc.label_app.tasks import LeastSureFirst, Outlining, Request, Suggested, Training
 from cupdisc.training.versions import ModelVersions
 
 
@@ -47,7 +47,8 @@ class CupdiscApp(MONAILabelApp):
         return {name: Training(versions) for name, versions in self.models.items()}
 
     def init_strategies(self) -> dict[str, Strategy]:
-        return {"least_sure": LeastSureFirst(self.models), "random": Random(), "first": First()}
+        by_model = {"suggested": Suggested(self.models), "least_sure": LeastSureFirst(self.models)}
+        return {**by_model, "random": Random(), "first": First()}
 
     def on_init_complete(self) -> None:
         # This runs before the first request, but too late to add middleware in the usual way.

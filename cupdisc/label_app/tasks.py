@@ -12,8 +12,10 @@ from cupdisc.core.acquisition import Acquisition
 from cupdisc.core.errors import CupdiscError
 from cupdisc.core.outlines import CUP, RIM
 from cupdisc.inference.model import load_model
+from cupdisc.io.name_pattern import patient_key
+from cupdisc.io.patients import PatientTable
 from cupdisc.label_app.answers import as_json, mask_file
-from cupdisc.label_app.ranking import UncertaintySampling
+from cupdisc.label_app.ranking import Offers, Rule, least_sure, widest_gap
 from cupdisc.label_app.store import StudiesStore
 from cupdisc.training.on_datastore import read_progress, train_on_datastore
 from cupdisc.training.versions import ModelVersions
@@ -52,7 +54,9 @@ class Outlining(InferTask):
 
 class Training(TrainTask):
     def __init__(self, versions: ModelVersions) -> None:
-        super().__init__("Learns from the saved labels. With 0 steps, their number decides")
+        super().__init__(
+            "Learns from the saved labels, as cupdisc adapt does. With 0 steps, their number decides"
+        )
         self.versions = versions
 
     def config(self) -> Request:
@@ -70,18 +74,47 @@ class Training(TrainTask):
         return {"model": self.versions.name, "version": folder.name, **self.stats()}
 
 
-class LeastSureFirst(Strategy):
-    def __init__(self, models: dict[str, ModelVersions]) -> None:
-        super().__init__("The unlabelled photo whose outlines the model is least sure of")
-        self.models = models
-        self.ranking = UncertaintySampling()
+class _ByModel(Strategy):
+    """Chooses among the unlabelled photos by what the served model makes of them."""
 
-    def __call__(self, request: Request, datastore: StudiesStore) -> Request:
-        photos = {image_id: datastore.photos[image_id] for image_id in datastore.get_unlabeled_images()}
-        if not photos:
+    def __init__(self, description: str, models: dict[str, ModelVersions]) -> None:
+        super().__init__(description)
+        self.models = models
+        self.offers = Offers()
+
+    def _next(self, rule: Rule, request: Request, datastore: StudiesStore, labelled: list[str]) -> Request:
+        if not (unlabelled := datastore.get_unlabeled_images()):
             return {}
         name = request.get("model") or next(iter(self.models))
         if name not in self.models:
             raise CupdiscError(f"the model must be one of {', '.join(self.models)}")
-        image_id, uncertainty = self.ranking.next(load_model(self.models[name].served()), photos)
-        return {"id": image_id, "doubt": uncertainty}
+        photos = {image_id: datastore.photos[image_id] for image_id in (*unlabelled, *labelled)}
+        image_id, estimate = self.offers.next(
+            rule, load_model(self.models[name].served()), photos, set(labelled)
+        )
+        return {"id": image_id, "doubt": estimate.uncertainty}
+
+
+class Suggested(_ByModel):
+    def __init__(self, models: dict[str, ModelVersions]) -> None:
+        super().__init__(
+            "The gradable photo whose cup fills the widest gap between the labelled ones", models
+        )
+
+    def __call__(self, request: Request, datastore: StudiesStore) -> Request:
+        folder = datastore.studies.folder
+        table = PatientTable.in_folder(folder)
+
+        def patient_of(image_id: str) -> str:
+            photo = datastore.photos[image_id]
+            return patient_key(table.patient_of(photo.relative_to(folder).as_posix(), photo))
+
+        return self._next(widest_gap(patient_of), request, datastore, datastore.get_labeled_images())
+
+
+class LeastSureFirst(_ByModel):
+    def __init__(self, models: dict[str, ModelVersions]) -> None:
+        super().__init__("The unlabelled photo whose outlines the model is least sure of", models)
+
+    def __call__(self, request: Request, datastore: StudiesStore) -> Request:
+        return self._next(least_sure, request, datastore, [])

@@ -21,6 +21,7 @@ from cupdisc.review.changes import Change, ConflictError, MissingPhotoError, Poi
 from cupdisc.review.desk import Desk
 from cupdisc.review.follower import Follower
 from cupdisc.review.guard import SecretGuard
+from cupdisc.review.learning import Learning
 from cupdisc.review.pictures import thumbnail, whole_photo
 from cupdisc.review.relocation import relocate
 from cupdisc.study.cards import card, index_entry, study_data, values_of
@@ -34,7 +35,7 @@ _STATUSES = {MissingPhotoError: 404, ConflictError: 409, DiskFullError: 507, Cup
 
 
 def review_app(results: ResultFolder, follower: Follower, *, secret: str, grader: str) -> ASGIApp:
-    desk = Desk(results)
+    desk, learning = Desk(results), Learning(results)
     modules = {
         f"{name}/{file.name}": file
         for name, folder in (("page", PAGE), ("editor", _EDITOR))
@@ -114,6 +115,12 @@ def review_app(results: ResultFolder, follower: Follower, *, secret: str, grader
         _call("measure", Change, desk.measure),
         _call("save", Change, save),
         _call("locate", str, locate),
+        _call("learning", None, lambda _: learning.state()),
+        _call("suggest", None, lambda _: learning.suggest()),
+        _call("learn", None, lambda _: learning.learn()),
+        _call("findings", str, learning.findings),
+        _call("apply", str, learning.apply),
+        _call("stop", None, lambda _: learning.stop()),
     ]
     handlers: dict[Any, Any] = {kind: _explain(status) for kind, status in _STATUSES.items()}
     return SecretGuard(

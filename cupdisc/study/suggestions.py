@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from cupdisc.analysis.spread import Cup, spread_over
+from cupdisc.core.errors import CupdiscError
 from cupdisc.io.name_pattern import NamePattern, patient_key
 from cupdisc.io.patients import PatientTable
 from cupdisc.study.places import path_at
+from cupdisc.study.records import Suggested
 from cupdisc.study.results import ResultFolder
 from cupdisc.study.row import Row
 
@@ -30,9 +32,11 @@ def suggest(
     table = PatientTable.in_folder(results.folder)
 
     def cup_of(row: Row) -> Cup:
-        photo = path_at(row.source.place or row.source.found_as)
-        subject = names and names.read(photo)
-        patient = (subject and subject.patient) or table.patient_of(row.source.file, photo) or row.patient
+        patient = row.patient
+        if names or table.file:
+            photo = path_at(row.source.place or row.source.found_as)
+            subject = names and names.read(photo)
+            patient = (subject and subject.patient) or table.patient_of(row.source.file, photo) or patient
         # The model's, also where a person has drawn: it is the model's range that has to be covered.
         drawing = row.result.drawing or row.drawing
         return Cup((drawing and drawing.vcdr) or 0, patient_key(patient) or row.source.content or row.id)
@@ -43,10 +47,23 @@ def suggest(
     return [open_rows[index] for index in chosen]
 
 
+def begin_round(results: ResultFolder) -> None:
+    """Store the next suggestions, so that they hold while a person works through them."""
+    if not (rows := suggest(results)):
+        raise CupdiscError("no photo is left that is ok and has no verdict")
+    _store(results, rows)
+
+
 def current_round(results: ResultFolder) -> list[Row]:
-    """The photos that a person has set out to correct, with others in place of any that were rejected."""
+    """The stored suggestions, with others in place of any that were rejected. At first, none."""
     with results.locked():
         begun = [results.rows[row_id] for row_id in results.suggested if row_id in results.rows]
-    rejected = [row for row in begun if row.review.verdict == "rejected"]
-    kept = [row for row in begun if row not in rejected]
-    return [*begun, *(suggest(results, ROUND - len(kept), besides=kept) if len(kept) < ROUND else ())]
+    kept = [row for row in begun if row.review.verdict != "rejected"]
+    if len(kept) < len(begun):
+        _store(results, kept := [*kept, *suggest(results, len(begun) - len(kept), besides=kept)])
+    return kept
+
+
+def _store(results: ResultFolder, rows: Sequence[Row]) -> None:
+    with results.locked():
+        results.add(Suggested(tuple(row.id for row in rows)))

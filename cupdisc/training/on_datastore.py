@@ -46,7 +46,9 @@ def _train(versions: ModelVersions, steps: int | None) -> Path:
     outlined = read_outlined(studies)
     request = make_request(find_photos(studies), model=versions.start, outlined=outlined, tuning_steps=steps)
     destination = Destination(versions.next(), request, page=False)
-    if validation := adapt(request, destination, say=logger.info, show=show).validation:
+    learned = adapt(request, destination, say=logger.info, show=show)
+    logger.info("%s", learned)
+    if validation := learned.validation:
         held_out = validation.ways[validation.best]
         show(1, best_metric=float(np.nanmean([held_out.mean("disc_dice"), held_out.mean("cup_dice")])))
     return destination.folder

@@ -41,7 +41,9 @@ class PatchDataset(Dataset):
 
         with ThreadPoolExecutor(torch.get_num_threads()) as pool:
             results = list(
-                tqdm(pool.map(try_load, data), "Loading", total=len(data), unit="photo", disable=None)
+                tqdm(
+                    pool.map(try_load, data), "Loading", total=len(data), unit="photo", disable=None, delay=2
+                )
             )
         loaded = [result for result in results if isinstance(result, dict)]
         problems = [str(result) for result in results if isinstance(result, CupdiscError)]

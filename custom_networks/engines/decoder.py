@@ -29,7 +29,7 @@ class EncodedViews:
         self, *, dataset: Dataset, network: BealNet, count: int, batch_size: int, length: int, seed: int
     ) -> None:
         self.batch_size, self.length = batch_size, length
-        dataset.transform.set_random_state(seed)  # type: ignore[attr-defined]
+        dataset.transform.set_random_state(seed)
         device = next(network.parameters()).device
         self.views: list[Sample] = []
         for indices in (torch.arange(max(count, len(dataset))) % len(dataset)).split(_VIEWS_AT_ONCE):

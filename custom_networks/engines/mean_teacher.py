@@ -6,6 +6,7 @@ import torch
 from monai.data import Dataset
 from torch import nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+from torch.utils.data import default_collate
 
 from cupdisc.core.geometry import Window
 from cupdisc.inference.settings import Settings
@@ -49,7 +50,7 @@ class MeanTeacher(AveragedModel):
             )
             for index, label in zip(indices, labels.numpy(), strict=True)
         ]
-        return {key: torch.stack([view[key] for view in views]) for key in views[0]}
+        return default_collate(views)
 
     @torch.no_grad()
     def _logits(self, indices: Sequence[int]) -> torch.Tensor:

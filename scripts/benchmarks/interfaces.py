@@ -24,6 +24,7 @@ from PIL import Image
 
 import cupdisc
 from cupdisc.inference.model_folder import DEFAULT_MODEL, find_model, shipped_names
+from cupdisc.io.cases import find_cases
 from cupdisc.io.discovery import find_photos
 from cupdisc.io.splits import Splits
 from scripts.research_data import data_option
@@ -167,12 +168,24 @@ def python(bench: Bench) -> None:
     time_call("cupdisc.segment(), warm, on one core", cupdisc.segment, bench.originals)
 
 
+def _suggested(labelled: Path, scratch: Path) -> Path:
+    """A labelled folder of the photos that `cupdisc suggest` names."""
+    results, folder = scratch / "suggesting", scratch / "suggested"
+    subprocess.run([*CUPDISC, "segment", labelled / "images", "-o", results], capture_output=True)
+    names = subprocess.check_output([*CUPDISC, "suggest", results], text=True).splitlines()
+    for case in (case for case in find_cases(labelled) if case.name in names):
+        for subfolder, file in (("images", case.photo), ("masks", case.mask_files[0])):
+            (folder / subfolder).mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, folder / subfolder)
+    return folder
+
+
 def adapt(bench: Bench) -> None:
     photos = bench.outlined("refuge-canon", ADAPT_COUNT)
     modes = {
         "photos alone": [],
         "--source": [f"--source={bench.outlined('refuge-zeiss', 289)}"],
-        "5 outlines": [f"--labelled={bench.outlined('refuge-canon', 5)}"],
+        "10 suggested outlines": [f"--labelled={_suggested(photos, bench.scratch)}"],
         f"{ADAPT_COUNT} outlines": [f"--labelled={photos}"],
     }
     for title, options in modes.items():

@@ -9,15 +9,16 @@ from pathlib import Path
 
 import click
 import numpy as np
-from PIL import Image
 
 from cupdisc.core.outlines import CUP
+from cupdisc.evaluation.scores import label_for, score
+from cupdisc.inference.batch import segment_all
 from cupdisc.inference.model import Model
 from cupdisc.inference.segmentation import Outcome, Segmentation
 from cupdisc.io.cases import Case
-from cupdisc.training.adaptation.cross_validation import Candidate, dice_scores
 from scripts.experiments.beal_runs import Experiment, discriminator_losses, research_targets, tables_option
 from scripts.experiments.beal_table import TARGETS
+from scripts.experiments.clinics import by_two_graders
 from scripts.experiments.records import markdown
 from scripts.research_data import data_option
 
@@ -44,28 +45,26 @@ def main(data: Path, tables: Path) -> None:
         for name, (title, overrides) in VARIANTS.items() if target == canon else ():
             models[f"BEAL, {title}"] = experiment.adapted(name, target, 0, **overrides)
         for title, folder in models.items():
-            scores = Candidate.of(folder).measure(target.cases("train", "val"), _scores)
+            scores = _scores(folder, target.cases("train", "val"))
             losses = " and ".join(f"{loss:.2f}" for loss in discriminator_losses(folder).values())
             rows.append([f"{TARGETS[target.name]}: {title}", *_cells(scores), losses])
-    half = _against_half_the_graders(Model(baseline), drishti.cases("train", "val"))
+    half = _scores(baseline, list(map(by_two_graders, drishti.cases("train", "val"))))
     rows.insert(1, ["The same, against what two of the four graders outline", *_cells(half), ""])
     header = ["", "Cup Dice", "Disc Dice", "Cup area", "Disc area", "Discriminators' losses"]
     click.echo(markdown(header, rows))
 
 
-def _scores(outcome: Outcome, label: np.ndarray) -> list[float]:
-    """Cup and disc Dice, and then each one's area over the truth's."""
-    mask = outcome.mask if isinstance(outcome, Segmentation) else np.zeros_like(label)
-    areas = [float(np.sum(mask >= part) / np.sum(label >= part)) for part in (CUP, 1)]
-    return [*reversed(dice_scores(outcome, label)), *areas]
+def _scores(folder: Path, cases: Sequence[Case]) -> np.ndarray:
+    """For each case: cup and disc Dice, and then each one's area over the truth's."""
+    by_name = {case.name: case for case in cases}
 
+    def row(name: str, outcome: Outcome) -> list[float]:
+        scores = score(outcome, label := label_for(outcome, by_name[name].labels))
+        mask = outcome.mask if isinstance(outcome, Segmentation) else np.zeros_like(label)
+        areas = [float(np.sum(mask >= part) / np.sum(label >= part)) for part in (CUP, 1)]
+        return [scores.cup_dice, scores.disc_dice, *areas]
 
-def _against_half_the_graders(model: Model, cases: Sequence[Case]) -> np.ndarray:
-    def label(case: Case) -> np.ndarray:
-        disc, cup = (np.asarray(Image.open(file).convert("L")) >= 127 for file in case.labels)
-        return disc.astype(np.uint8) + (cup & disc)
-
-    return np.array([_scores(model.segment(case.photo), label(case)) for case in cases])
+    return np.array(list(segment_all(Model(folder), {case.name: case.photo for case in cases}, row)))
 
 
 def _cells(scores: np.ndarray) -> list[str]:

@@ -41,7 +41,7 @@ def clinic_named(data: Path, name: str) -> Clinic:
     if name == "drishti":
         pool = [case for split in ("train", "val") for case in cases_in(data, "drishti/train", split)]
         test = cases_in(data, "drishti/test", "test")
-        return Clinic(name, *([_by_two_graders(case) for case in cases] for cases in (pool, test)))
+        return Clinic(name, *([by_two_graders(case) for case in cases] for cases in (pool, test)))
     if name in HABITS:
         pool = [case for split in ("train", "val") for case in cases_in(data, "refuge-canon", split)]
         test = cases_in(data, "refuge-canon", "test")
@@ -52,7 +52,7 @@ def clinic_named(data: Path, name: str) -> Clinic:
     return Clinic(name, *([case for case in cases if (case.patient in held_out) == flag] for flag in (0, 1)))
 
 
-def _by_two_graders(case: Case) -> Case:
+def by_two_graders(case: Case) -> Case:
     disc, cup = (np.asarray(Image.open(file).convert("L")) >= 127 for file in case.mask_files)
     return replace(case, labels=(PackedLabel.of(disc.astype(np.uint8) + (disc & cup)),))
 

@@ -54,7 +54,7 @@ def run(experiment: Experiment, method: str, target: Camera, start: Path) -> Non
         photos = {case.name: case.photo for case in cases if case in chosen}
         source = experiment.source.cases("train") if method.endswith("source") else []
         request = make_request(photos, model=start, source=source)
-        adapt(request, Destination(folder, request), say=click.echo)
+        click.echo(adapt(request, Destination(folder, request), say=click.echo))
     if not experiment.is_scored(method, target, 0):
         experiment.score(Model(folder), method, target, 0)
 

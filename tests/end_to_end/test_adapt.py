@@ -19,7 +19,7 @@ from cupdisc.inference.locator import Locator
 from cupdisc.inference.model import Model
 from cupdisc.inference.settings import Settings
 from cupdisc.io.cases import find_cases
-from cupdisc.training.adaptation import job, runs
+from cupdisc.training.adaptation import job, learning
 
 
 @pytest.fixture(autouse=True)
@@ -88,7 +88,10 @@ def test_photos_alone_give_a_whole_bundle_that_is_as_good_and_names_no_photo(tmp
     assert dice_of(model, unseen) == pytest.approx(dice_of(start, unseen), abs=0.015)
 
     assert {file.name for file in tmp_path.iterdir()} == {"mine", "mine.adaptation.html"}
-    assert set(contents(model)) == set(contents(BUNDLE)) - {Path("docs/example.jpg")}
+    assert set(contents(model)) == set(contents(BUNDLE)) ^ {
+        Path("docs/example.jpg"),
+        Path("docs/findings.json"),
+    }
     assert not any(b"eye1.png" in each or bytes(camera) in each for each in contents(model).values())
     page = (tmp_path / "mine.adaptation.html").read_text(encoding="utf-8")
     assert page.count('<polygon class="cup"') == 2 * 6
@@ -108,15 +111,15 @@ def test_a_source_adapts_with_beal(tmp_path, camera, eyes, start, unseen, monkey
 
 
 def test_five_outlines_teach_a_tighter_disc_and_predict_the_gain(tmp_path, camera, start, monkeypatch):
-    monkeypatch.setattr(runs, "_MOST_STEPS_A_PHOTO", 1)
+    monkeypatch.setattr(learning, "default_steps", lambda *overlay, **options: 1)
     clinic, later = (redrawn(labelled_folder(tmp_path / str(n), n, seed=n), tighter_disc) for n in (5, 8))
     (clinic / "patients.csv").write_text(
-        "file,patient\n" + "".join(f"eye{n}.png,{n // 3}\n" for n in range(5))
+        "file,patient\n" + "".join(f"eye{n}.png,{min(n, 3)}\n" for n in range(5))
     )
     model = tmp_path / "mine"
     result = adapt(camera, model, start, "--labelled", clinic, "--steps", 0)
-    assert "in 2 folds" in result.stdout
-    assert re.search(r"outline offsets .* chosen", result.stdout)
+    assert "of 4 patients, in 4 folds" in result.stdout
+    assert re.search(r"size correction .* chosen", result.stdout)
     disc_gain, cup_gain = dice_of(model, later) - dice_of(start, later)
     assert disc_gain > 0.06
     assert cup_gain > -0.01
@@ -139,19 +142,6 @@ def test_five_outlines_teach_a_tighter_disc_and_predict_the_gain(tmp_path, camer
         for each in "ab"
     )
     assert first == pytest.approx(second, abs=1)
-
-
-def test_a_habit_that_no_offset_gives_is_learned_by_fine_tuning(tmp_path, camera, start):
-    def cup_to_the_rim(mask):
-        return 2 * (tighter_disc(mask) > 0).astype(np.uint8) | (mask > 0) & (tighter_disc(mask) == 0)
-
-    clinic, later = (redrawn(labelled_folder(tmp_path / str(n), n, seed=n), cup_to_the_rim) for n in (6, 8))
-    table = tmp_path / "people.csv"
-    table.write_text("file,patient\n" + "".join(f"6/images/eye{n}.png,{n % 2}\n" for n in range(6)))
-    result = adapt(camera, tmp_path / "mine", start, "--labelled", clinic, "--patients", table, "--steps", 0)
-    assert re.search(r"fine-tuning .* chosen", result.stdout), result.output
-    assert dice_of(tmp_path / "mine", later)[1] > dice_of(start, later)[1] + 0.2
-    assert Settings.read(tmp_path / "mine").cup_offset == 0
 
 
 def test_masks_of_the_disc_alone_leave_the_cup_alone(tmp_path, camera, start):

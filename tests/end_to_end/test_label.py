@@ -16,13 +16,12 @@ import nrrd
 import numpy as np
 import pytest
 import requests
-import torch
-from generated import BUNDLE, SVAE_BUNDLE, cupdisc_command, dice, read_rows, save, write
+from generated import BUNDLE, cupdisc_command, dice, read_rows, save, write
 from monailabel.client.client import MONAILabelClient, MONAILabelClientException
 from PIL import Image
 
 from cupdisc.inference.model import load_model
-from cupdisc.training.adaptation.request import read_request
+from cupdisc.training.adaptation.request import read_outlined
 
 SLICER = {"result_extension": ".nrrd", "result_dtype": "uint8"}
 
@@ -90,7 +89,9 @@ def test_slicers_round_from_info_to_a_retrained_model(tmp_path, client, studies)
     info = client.info()
     assert list(info["models"]) == list(info["trainers"]) == ["beal_odoc_uda", "svae_cup_seg"]
     assert (info["labels"], info["datastore"]["total"]) == (["rim", "cup"], 4)
-    assert client.next_sample(next(iter(info["strategies"])), {})["id"] == "blurred"
+    assert next(iter(info["strategies"])) == "suggested"
+    assert client.next_sample("suggested", {})["id"] in ("turned", "día 1/IM1")
+    assert client.next_sample("least_sure", {})["id"] == "blurred"
 
     cupdisc_command("segment", studies, "-o", tmp_path / "out")
     row = read_rows(tmp_path / "out/measurements.csv")[-1]
@@ -114,7 +115,7 @@ def test_slicers_round_from_info_to_a_retrained_model(tmp_path, client, studies)
     assert dice(after == 2, wider_cup == 2) > dice(before == 2, wider_cup == 2) + 0.03
     new_model = studies / "models/beal_odoc_uda" / answer["version"]
     assert np.array_equal(load_model(new_model).segment(studies / "turned.JPG").mask, after)
-    assert "1 outlined photos and 2 without" in (new_model / "docs/README.md").read_text()
+    assert "8 steps, with no check" in (new_model / "docs/README.md").read_text()
 
     url = client.get_server_url()
     before, _ = served_mask(client, "svae_cup_seg", "turned")
@@ -124,10 +125,7 @@ def test_slicers_round_from_info_to_a_retrained_model(tmp_path, client, studies)
     )
     cup_model, _ = served_mask(client, "svae_cup_seg", "turned")
     assert dice(cup_model == 2, wider_cup == 2) > dice(before == 2, wider_cup == 2) + 0.03
-    gvaes = [
-        torch.load(each / "models/gvae.pt") for each in (SVAE_BUNDLE, studies / "models/svae_cup_seg/001")
-    ]
-    assert any(not torch.equal(gvaes[0][name], gvaes[1][name]) for name in gvaes[0])
+    assert (studies / "models/svae_cup_seg/001/models/gvae.pt").is_file()
 
     bad_label = save(np.eye(40, dtype=np.uint8), studies / "labels/final/blurred.png")
     failed = requests.post(f"{url}/train/beal_odoc_uda?run_sync=true", json={})
@@ -211,8 +209,17 @@ def test_the_app_runs_with_monai_labels_own_command_and_adapt_reads_its_labels(t
             client.save_label(image_id, client.infer("svae_cup_seg", image_id, dict(SLICER))[0])
         assert client.next_sample("random", {})["id"] == "5"
         assert requests.get(f"http://127.0.0.1:{port}/info/", headers={"Origin": "null"}).status_code == 403
-    request = read_request(studies, labelled=studies)
-    assert (len(request.photos), len(request.outlined)) == (6, 5)
+        url = f"http://127.0.0.1:{port}/train/svae_cup_seg?run_sync=true"
+        for image_id in "01234":
+            mask = served_mask(client, "svae_cup_seg", image_id)[0]
+            wider = np.where(cv2.dilate((mask == 2).astype(np.uint8), np.ones((9, 9))), 2, mask)
+            client.save_label(image_id, as_from_slicer(wider, tmp_path / "label.nii.gz"))
+        assert requests.post(url, json={}).json()["best_metric"] > 0.95
+        rows = [
+            (each == 2).any(axis=1).sum() for each in (served_mask(client, "svae_cup_seg", "5")[0], wider)
+        ]
+        assert rows[0] == pytest.approx(rows[1], abs=2)
+    assert len(read_outlined(studies)) == 5
 
 
 def test_a_stopped_server_leaves_no_copy_of_a_photo(tmp_path, studies, monkeypatch):

@@ -3,6 +3,7 @@
 import { byId, element } from "page/dom.js";
 import { Page } from "page/page.js";
 import { Editor } from "editor/editor.js";
+import { Learning } from "editor/learning.js";
 import { choice, notify } from "editor/notices.js";
 import { Outbox } from "editor/outbox.js";
 import { call, source } from "editor/server.js";
@@ -19,6 +20,7 @@ const { study, viewer } = page;
 const outbox = new Outbox(loaded.key, { onsaved, onrefused });
 const work = new Work(outbox, loaded.grader);
 const editor = viewer.editor = new Editor(page, work);
+const learning = new Learning(page, () => outbox.empty());
 const [bar, count] = [element("progress"), element("span")];
 const start = element("button", {
   id: "start",
@@ -37,6 +39,14 @@ function showProgress() {
   count.textContent = `${decided} of ${all} decided${loaded.grader && `. You are ${loaded.grader}`}`;
   start.textContent = decided ? "Go on reviewing" : "Start reviewing";
   start.hidden = decided === all;
+}
+
+/** Only while it is in view, so that a large study's saves do not wait for it. */
+async function followLearning() {
+  if (viewer.photo) return;
+  const before = [...study.suggested].join();
+  await learning.refresh();
+  if (page.router.route.suggested && before !== [...study.suggested].join()) await page.show();
 }
 
 function goToUndecided() {
@@ -128,5 +138,7 @@ showProgress();
 // What an earlier visit left unsaved goes first, so that the photos open as they were left.
 await Promise.race([outbox.send(), new Promise((resolve) => setTimeout(resolve, POLL_MS))]);
 setTimeout(poll, POLL_MS);
+if (page.router.route.suggested) await learning.refresh();
+page.onoverview = followLearning;
 await page.show();
 if (!viewer.photo && page.chosen.length) editor.askForPhotos(await work.open(page.chosen[0].id));

@@ -197,7 +197,9 @@ export class Editor {
     this.handles.finishNudging();
     this.change(changes);
     byId("stage").focus();
-    if (!this.viewer.step(1)) this.viewer.hint("That was the last photo of this list. Esc goes back to all.");
+    if (this.viewer.step(1)) return;
+    if (this.page.router.route.suggested) this.viewer.leave().then(() => scrollTo(0, 0)); // to learning
+    else this.viewer.hint("That was the last photo of this list. Esc goes back to all.");
   }
 
   async #travel(from, to, side) {

@@ -38,6 +38,11 @@ export class Outbox {
     return this.#waiting.some(({ change }) => change.id === id);
   }
 
+  /** Resolves once all is stored. */
+  async empty() {
+    while (this.#waiting.length) await new Promise((resolve) => setTimeout(resolve, RETRY_MS / 10));
+  }
+
   /** A note that is being typed is not yet saved. */
   set typing(isTyping) {
     this.#typing = isTyping;

@@ -83,7 +83,8 @@ export class Grid {
       if (control && control.value !== value) control.value = value;
     }
     byId("clear").hidden = !Object.keys(FILTERS).some((name) => route[name]);
-    byId("clear").textContent = route.reason ? `Only “${route.reason}”. Show all` : "Show all";
+    const only = route.reason ? `“${route.reason}”` : route.suggested && "the suggested";
+    byId("clear").textContent = only ? `Only ${only}. Show all` : "Show all";
   }
 
   #card(photo, card, { sort }) {

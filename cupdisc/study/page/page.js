@@ -9,6 +9,7 @@ import { Viewer } from "page/viewer.js";
 
 export class Page {
   chosen = [];
+  onoverview = () => {};
   #chosenFor = "";
   #turn = 0;
 
@@ -38,5 +39,6 @@ export class Page {
     showSummary(this.study, this.router);
     await this.grid.show(route, this.chosen);
     if (left) this.grid.reveal(left.id);
+    this.onoverview();
   }
 }

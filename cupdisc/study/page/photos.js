@@ -16,6 +16,7 @@ export function photoOf([id, file, status, reason, verdict, note, vcdr, doubt]) 
 export const reasonsOf = (photo) => (photo.reason ? photo.reason.split("; ") : []);
 
 export class Study {
+  suggested = new Set();
   #columns = new Map();
 
   /** `source` gives `cards(photos)`, `column(name, photos)` and `previewUrl(photo, card)`. */
@@ -49,6 +50,7 @@ export class Study {
     const measure = !(Number.isNaN(least) && Number.isNaN(most)) && await this.#keyFor(route.measure);
     const text = route.text.trim().normalize().toLowerCase();
     const passes = (photo) =>
+      (!route.suggested || this.suggested.has(photo.id)) &&
       (!route.status || photo.status === route.status) &&
       (!route.verdict || (photo.verdict || "none") === route.verdict) &&
       (!route.reason || reasonsOf(photo).includes(route.reason)) &&

@@ -1,6 +1,6 @@
 // What the page shows stands in its address, so that a reload and the Back button keep it.
 
-export const FILTERS = { status: "", verdict: "", reason: "", text: "", least: "", most: "" };
+export const FILTERS = { status: "", verdict: "", reason: "", text: "", least: "", most: "", suggested: "" };
 
 export class Router {
   constructor(sort, onchange) {

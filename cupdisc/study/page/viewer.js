@@ -46,7 +46,7 @@ export class Viewer {
   }
 
   leave() {
-    this.router.go({ photo: "", page: Math.floor(this.#chosen.indexOf(this.photo) / PAGE_SIZE) + 1 });
+    return this.router.go({ photo: "", page: Math.floor(this.#chosen.indexOf(this.photo) / PAGE_SIZE) + 1 });
   }
 
   close() {

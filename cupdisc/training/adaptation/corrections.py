@@ -47,17 +47,22 @@ class Corrections:
         knots = np.array([0.2, low - REACH, *np.linspace(low, high, _KNOTS), high + REACH, 0.9])
         found = np.union1d(np.interp(knots, before.drawn, before.found), before.found)
         vcdr = before(found)
-        drawn = (vcdr + coverage.share(vcdr) * shift(vcdr.clip(low, high))).clip(0, 1)
+        share, at_edge = coverage.share(vcdr), shift(edge := vcdr.clip(low, high))
+        # Out of reach a cup keeps its vCDR or, as far as the outlines speak for that, its size in a new disc.
+        same_size = 1 / (1 + 2 * self._disc_offset(examples)) - 1
+        beyond = vcdr * np.clip(at_edge / edge.clip(REACH), min(same_size, 0), max(same_size, 0))
+        drawn = (vcdr + share * at_edge + (1 - share) * beyond).clip(0, 1)
         inside = (low <= vcdr) & (vcdr <= high)
         drawn[inside] = np.maximum.accumulate(drawn[inside])  # a larger cup stays the larger
         return self._settings(examples, CupCurve(found.tolist(), [0, *drawn[1:]]))
 
+    def _disc_offset(self, examples: Sequence[Example]) -> float:
+        offsets = [self._measured[each][0] for each in examples if each.judges]
+        return 0 if self.settings.disc_model else fit_offset(np.array(offsets))
+
     def _settings(self, examples: Sequence[Example], curve: CupCurve) -> Settings:
         """With the disc's offset, and a curve that gives its vCDR in spite of that."""
-        settings = self.settings
-        offsets = [self._measured[each][0] for each in examples if each.judges]
-        offset = 0 if settings.disc_model else fit_offset(np.array(offsets))
-        disc_factor = 1 + 2 * offset
+        settings, disc_factor = self.settings, 1 + 2 * self._disc_offset(examples)
         if self.coverage:
             curve = CupCurve([each / disc_factor for each in curve.found], curve.drawn)
         total = ((1 + 2 * settings.disc_offset) * disc_factor - 1) / 2

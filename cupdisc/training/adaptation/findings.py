@@ -12,17 +12,30 @@ from cupdisc.evaluation.summary import CUP_SIZES
 from cupdisc.training.adaptation.cross_validation import UNCHANGED, CrossValidation
 from cupdisc.training.adaptation.survey import View, gradable, vcdr_of
 
+_TITLES = {"disc_dice": "disc Dice", "cup_dice": "cup Dice", "vcdr_error": "vCDR error"}
 _SIZE_TITLES = {"small": "under 0.4", "middling": "0.4 to 0.7", "large": "0.7 and above"}
 _BEFORE, _AFTER = "0.6", "#2962ff"
 
 
+def headline(validation: CrossValidation) -> str:
+    if validation.best == UNCHANGED:
+        return "No gain is clear, so the outlines stay those of the starting model."
+    before, after = (validation.ways[way] for way in (UNCHANGED, validation.best))
+    changes = [
+        f"{title} from {before.mean(name):.3f} to {after.mean(name):.3f}"
+        for name, title in _TITLES.items()
+        if not math.isnan(before.mean(name))
+    ]
+    return f"On held-out photos, {validation.best} takes {', '.join(changes)}."
+
+
 def describe_ways(validation: CrossValidation) -> str:
-    lines = [_row("On held-out photos", "disc Dice", "cup Dice", "vCDR error")]
+    lines = [_row("On held-out photos", *_TITLES.values())]
     for way, held_out in validation.ways.items():
-        means = (held_out.mean(name) for name in ("disc_dice", "cup_dice", "vcdr_error"))
+        means = (held_out.mean(name) for name in _TITLES)
         lines.append(_row(way, *means) + ("   chosen" if way == validation.best else ""))
     if validation.best == UNCHANGED:
-        return "\n".join([*lines, "No gain is clear, so the outlines stay those of the starting model."])
+        return "\n".join(lines)
     before, after = (validation.ways[way] for way in (UNCHANGED, validation.best))
     expected = []
     for title, name in (("disc", "disc_dice"), ("cup", "cup_dice")):

@@ -1,6 +1,7 @@
 """The one way to learn, for the command line, the review page and MONAI Label."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from cupdisc.core.errors import CupdiscError
@@ -27,7 +28,7 @@ def adapt(
     say: Callable[[str], None] = print,
     show: Callable[[float], None] = lambda share: None,
 ) -> Learned:
-    """Write the adapted model. `say` gets what may name photos, and `show` the share that is done."""
+    """Write the adapted model. `say` gets notes that may name photos; `show`, the share done."""
     start, progress, count = Model(request.start), Progress(show), len(request.photos)
     if request.start != request.model:
         say(
@@ -62,14 +63,13 @@ def adapt(
     progress.expect(outline=len(before))
     after = survey(learned.model, before, lambda: progress.did("outline"))
     study = describe_study(before, after, sampled_from=request.photo_count * (request.photo_count > count))
-    text = "\n\n".join(filter(None, [*paragraphs, *learned.paragraphs, study]))
+    text = "\n\n".join(paragraphs := [*paragraphs, *learned.paragraphs, study])
     plots = plots_of(learned.validation, before, after)
     destination.finish(learned.model, text, plots, taught_by=[example.case.photo for example in examples])
     if destination.page:
         write_comparison(destination.page, before, after, text, plots)
     show(1)
-    say(text)
-    return learned
+    return replace(learned, paragraphs=paragraphs)
 
 
 def _with_clear_discs(request: Request, views: Mapping[str, View], say: Callable[[str], None]) -> list[Path]:

@@ -18,7 +18,7 @@ from cupdisc.training.adaptation.cross_validation import (
     cross_validate,
 )
 from cupdisc.training.adaptation.examples import Example
-from cupdisc.training.adaptation.findings import describe_sizes, describe_ways
+from cupdisc.training.adaptation.findings import describe_sizes, describe_ways, headline
 from cupdisc.training.adaptation.patients import make_folds
 from cupdisc.training.adaptation.request import LEAST_OUTLINED, Request
 from cupdisc.training.adaptation.runs import TrainingRuns, default_steps
@@ -31,6 +31,9 @@ class Learned:
     model: Model
     paragraphs: list[str]
     validation: CrossValidation | None = None
+
+    def __str__(self) -> str:
+        return "\n\n".join(self.paragraphs)
 
 
 class Lesson:
@@ -101,9 +104,11 @@ class Lesson:
         if accepted:
             tried += f"\nAccepted outlines that fill gaps between them, and only train: {accepted}."
         interval = "is fitted to the held-out errors" if refitted else "stays as it was"
-        return [
+        paragraphs = [
+            headline(validation),
             f"{tried}\n{self.coverage or 'No outline shows a cup, so the cups stay as they were.'}",
             describe_ways(validation),
             describe_sizes(validation),
             f"The 90% interval for vCDR {interval}.",
         ]
+        return list(filter(None, paragraphs))

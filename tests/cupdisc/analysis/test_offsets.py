@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
-from generated import ellipse, eye_mask
+from generated import ellipse
 
-from cupdisc.analysis.offsets import apply_offsets, fit_offset, mean_radii, offsets_between
-from cupdisc.core.outlines import Outlines
+from cupdisc.analysis.offsets import apply_offsets, fit_offset, mean_radii, offset_between
 
 
 def logits_of(disc, cup):
@@ -23,20 +22,18 @@ def test_an_offset_neither_removes_a_small_cup_nor_makes_one_from_nothing():
     assert mean_radii(apply_offsets(logits_of(80, -1), (0, 0.1), 0.5), 0.5)[1] == 0
 
 
-def test_the_offsets_between_two_outlines_are_those_that_made_the_difference():
-    found, truth = (Outlines.of_mask(eye_mask(disc=(d, d), cup=(c, c))) for d, c in ((50, 20), (45, 23)))
-    assert offsets_between(found, truth) == pytest.approx((-0.05, 0.03), abs=0.002)
-    disc_alone = Outlines.of_mask(ellipse((200, 200), (100, 100), (45, 45)).astype(np.uint8))
-    assert np.isnan(offsets_between(found, disc_alone)[1])
+def test_the_offset_between_two_discs_is_the_one_that_made_the_difference():
+    found, truth = (ellipse((200, 200), (100, 100), (radius, radius)) for radius in (50, 45))
+    assert offset_between(found, truth) == pytest.approx(-0.05, abs=0.002)
 
 
 @pytest.mark.parametrize(
     ("measured", "fitted"),
     [
-        ([0.03, 0.03, np.nan, 0.03], 0.03),
+        ([0.03, 0.03, 0.03], 0.03),
         ([0.01, 0.03], 0.015),
         ([0.04, -0.03, 0.02, -0.01, 0.0], 0),
-        ([0.05, np.nan], 0),
+        ([0.05], 0),
         ([0, 0], 0),
     ],
 )

@@ -1,4 +1,4 @@
-from generated import BUNDLE, write
+from generated import BUNDLE
 
 from cupdisc.training.versions import ModelVersions
 
@@ -8,5 +8,5 @@ def test_the_highest_version_is_served(tmp_path):
     assert versions.served() == BUNDLE
     for name in ("999", "notes"):
         (versions.folder / name).mkdir(parents=True)
-    added = versions.add(write(tmp_path / "new/file", b"").parent)
+    (added := versions.next()).mkdir()
     assert versions.served() == added == tmp_path / "models/name/1000"

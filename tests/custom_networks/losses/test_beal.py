@@ -54,3 +54,10 @@ def test_a_label_without_a_cup_teaches_only_the_disc():
     losses = SourceLoss()(MASK_LOGITS, BOUNDARY_LOGITS, disc_only, BOUNDARY)
     assert losses["mask"].item() == pytest.approx(-(log(0.9) + log(0.6)) / 2)
     assert losses["boundary"].item() == 0
+
+
+def test_a_disc_that_is_said_to_have_no_cup_teaches_that():
+    disc_only = MASKS * torch.tensor([1, 0]).view(1, 2, 1, 1)
+    logits = MASK_LOGITS.clone().requires_grad_()
+    SourceLoss()(logits, BOUNDARY_LOGITS, disc_only, BOUNDARY, torch.tensor([True]))["mask"].backward()
+    assert logits.grad[0, 1] == pytest.approx(MASK_LOGITS[0, 1].sigmoid() / 4)

@@ -9,6 +9,7 @@ from cupdisc.analysis.measurements import Extent
 from cupdisc.analysis.quality import Quality, is_grey
 from cupdisc.analysis.uncertainty import UncertaintyBand
 from cupdisc.core.detection import Detection
+from cupdisc.core.frame import Frame
 from cupdisc.core.geometry import Window
 from cupdisc.core.outlines import Outlines
 
@@ -24,6 +25,7 @@ def reasons_for_review(
     disc_band: UncertaintyBand,
     cup_band: UncertaintyBand,
     limits: CheckLimits,
+    frame: Frame,
 ) -> list[str]:
     """`crop` is the content of `window`, in which the disc was outlined."""
     disc, cup = Extent.both(outlines)
@@ -38,7 +40,11 @@ def reasons_for_review(
     is_cut = outlines.touches_edge() or _leaves_field(outlines, crop, window)
     reasons = {
         "this may not be the optic disc": detection.confidence < limits.least_confidence,
-        "there are two discs, as in a stereo pair, and the left one was measured": detection.is_stereo,
+        "there are two discs, as in a stereo pair, and the left one was measured": detection.partner
+        == "right",
+        "there are two discs, one above the other, and the upper one was measured": detection.partner
+        == "below",
+        "the file's header turns or mirrors the picture, and does not say which way is up": frame.is_doubtful,
         "the disc is cut by the edge of the picture": is_cut,
         "the photo is grey": is_grey(crop),
         "the photo is too blurred or hazy to grade": quality.blurred,

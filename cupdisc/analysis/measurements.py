@@ -8,6 +8,7 @@ import numpy as np
 
 from cupdisc.analysis.rim import RimProfile, clock_hour
 from cupdisc.core.acquisition import Eye
+from cupdisc.core.frame import PLAIN, Frame
 from cupdisc.core.outlines import Outlines
 
 
@@ -67,7 +68,7 @@ class Measurements:
 
 @dataclass(frozen=True)
 class Extent:
-    """The size of a region, in pixels, and the middle of its box on the photo."""
+    """The upright size of a region, in pixels, and the middle of its box on the photo."""
 
     x: float
     y: float
@@ -76,12 +77,13 @@ class Extent:
     area: int
 
     @classmethod
-    def both(cls, outlines: Outlines) -> tuple["Extent", "Extent"]:
+    def both(cls, outlines: Outlines, frame: Frame = PLAIN) -> tuple["Extent", "Extent"]:
         """The disc's, and the cup's."""
 
         def extent(region: np.ndarray) -> Extent:
             left, top, width, height = cv2.boundingRect(region.view(np.uint8))
             x, y = outlines.left + left + width / 2, outlines.top + top + height / 2
+            width, height = (height, width) if frame.transposed else (width, height)
             return cls(x, y, width, height, int(np.count_nonzero(region)))
 
         return extent(outlines.disc), extent(outlines.cup)
@@ -90,16 +92,17 @@ class Extent:
 def measure(
     outlines: Outlines,
     *,
+    frame: Frame = PLAIN,
     eye: Eye | None = None,
     pixel_size: tuple[float, float] | None = None,
     vcdr_margin: float | None = None,
 ) -> Measurements:
     """`pixel_size` is a pixel's width and height in millimetres."""
-    disc, cup = Extent.both(outlines)
+    disc, cup = Extent.both(outlines, frame)
     vcdr = cup.height / disc.height
-    rim = RimProfile.of(outlines, (disc.x, disc.y))
+    rim = RimProfile.of(outlines, frame)
     narrowest, degrees = rim.narrowest()
-    widths = rim.quadrants(eye, pixel_size or (1, 1))
+    widths = rim.quadrants(eye, pixel_size or (1, frame.aspect))
     return Measurements(
         vcdr=vcdr,
         hcdr=cup.width / disc.width,

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from cupdisc.core.acquisition import Eye
+from cupdisc.core.frame import PLAIN, Frame
 from cupdisc.core.outlines import Outlines
 
 # One ray for each degree, clockwise from the top of the picture, and none on a quadrant's border.
@@ -19,26 +20,33 @@ _TIE = 0.002
 
 @dataclass(frozen=True)
 class RimProfile:
-    """For each ray, its length in pixels inside the disc, and inside the disc but outside the cup."""
+    """For each ray, its length inside the disc, and inside the disc but outside the cup, in pixels' widths.
+
+    `aspect` is a pixel's height in those.
+    """
 
     radii: np.ndarray
     widths: np.ndarray
+    aspect: float = 1.0
 
     @classmethod
-    def of(cls, outlines: Outlines, centre: tuple[float, float]) -> "RimProfile":
-        step = (math.hypot(*outlines.disc.shape) / 2 + 2) / _SAMPLES
+    def of(cls, outlines: Outlines, frame: Frame = PLAIN) -> "RimProfile":
+        """The rays start in the middle of the disc's extents."""
+        disc, cup = map(frame.turned, (outlines.disc, outlines.cup))
+        left, top, width, height = cv2.boundingRect(disc.view(np.uint8))
+        step = (math.hypot(len(disc) * frame.aspect, disc.shape[1]) / 2 + 2) / _SAMPLES
         distances = (np.arange(_SAMPLES) + 0.5) * step
-        x = (centre[0] - outlines.left - 0.5 + np.outer(_RIGHT, distances)).astype(np.float32)
-        y = (centre[1] - outlines.top - 0.5 + np.outer(_DOWN, distances)).astype(np.float32)
+        x = (left + width / 2 - 0.5 + np.outer(_RIGHT, distances)).astype(np.float32)
+        y = (top + height / 2 - 0.5 + np.outer(_DOWN / frame.aspect, distances)).astype(np.float32)
         radii, widths = (
             cv2.remap(region * np.uint8(255), x, y, cv2.INTER_LINEAR).sum(axis=1) * step / 255
-            for region in (outlines.disc, outlines.disc & ~outlines.cup)
+            for region in (disc, disc & ~cup)
         )
-        return cls(radii, widths)
+        return cls(radii, widths, frame.aspect)
 
     def quadrants(self, eye: Eye | None, pixel_size: tuple[float, float] = (1, 1)) -> dict[str, float]:
         """The mean width in each quadrant. Nasal and temporal are left out without the eye's side."""
-        widths = self.widths * np.hypot(_RIGHT * pixel_size[0], _DOWN * pixel_size[1])
+        widths = self.widths * np.hypot(_RIGHT * pixel_size[0], _DOWN * pixel_size[1] / self.aspect)
         top, right, bottom, left = np.roll(widths, 45).reshape(4, 90).mean(axis=1).tolist()
         sides = {"right": {"nasal": right, "temporal": left}, "left": {"nasal": left, "temporal": right}}
         return {"superior": top, "inferior": bottom, **(sides[eye] if eye else {})}

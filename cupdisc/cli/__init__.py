@@ -18,6 +18,7 @@ _MODULES = {
     "review": "review",
     "suggest": "suggest",
     "remove": "remove",
+    "measure": "measure",
     "evaluate": "evaluate",
     "adapt": "adapt",
     "label": "label",

@@ -8,7 +8,7 @@ from typing import Any
 import click
 from tqdm import tqdm
 
-from cupdisc.cli.options import FOLDER, model_option, names_option
+from cupdisc.cli.options import FOLDER, column_option, model_option, names_option
 from cupdisc.io.labels.layouts import camera_photos
 from cupdisc.io.name_pattern import NamePattern
 from cupdisc.study.labels import find_labelled
@@ -38,7 +38,7 @@ _SECONDS_BETWEEN_LINES = 20  # in a log file; a terminal's bar is redrawn at onc
 @click.option(
     "--patients",
     type=click.Path(path_type=Path),
-    metavar="CSV",
+    metavar="TABLE",
     help="The columns file and patient, for --labelled.  [default: its patients.csv, if there is one]",
 )
 @click.option(
@@ -54,6 +54,7 @@ _SECONDS_BETWEEN_LINES = 20  # in a log file; a terminal's bar is redrawn at onc
     is_flag=True,
     help="Replace a model in MODEL_DIR, once the new one is whole. Other files stay.",
 )
+@column_option
 @names_option
 @model_option
 def adapt(
@@ -63,6 +64,7 @@ def adapt(
     labelled: Path | None,
     patients: Path | None,
     names: NamePattern | None,
+    titles: dict[str, str],
     overwrite: bool,
     **options: Any,
 ) -> None:
@@ -77,7 +79,9 @@ def adapt(
     found, outlined = camera_photos(photos), []
     if labelled:
         check_enough(
-            outlined := read_outlined(labelled, patients=patients, names=names, seed=options["seed"])
+            outlined := read_outlined(
+                labelled, patients=patients, names=names, titles=titles, seed=options["seed"]
+            )
         )
     request = make_request(
         found, source=find_labelled(source) if source else (), outlined=outlined, **options

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from cupdisc.cli.options import FOLDER, device_option, load_on_device, model_option
-from cupdisc.io.diagnoses import read_diagnoses
+from cupdisc.cli.options import FOLDER, column_option, device_option, load_on_device, model_option
+from cupdisc.io.diagnoses import check_both_kinds, read_diagnoses
 from cupdisc.io.folders import REPORT
 from cupdisc.io.splits import SPLITS, Splits
 from cupdisc.study.labels import find_labelled
@@ -20,16 +20,23 @@ from cupdisc.study.labels import find_labelled
     type=FOLDER,
     help="Also write masks, scores, and a report with plots and the worst cases.",
 )
-@click.option("--splits", type=click.Path(path_type=Path), help="A CSV file with the columns file and split.")
+@click.option("--splits", type=click.Path(path_type=Path), help="A table with the columns file and split.")
 @click.option(
     "--split", type=click.Choice(SPLITS), help="The split to score, with --splits.  [default: test]"
 )
 @click.option(
     "--diagnoses",
     type=click.Path(path_type=Path),
-    metavar="CSV",
+    metavar="TABLE",
     help="The columns file and glaucoma (1 or 0), for the ROC curve of vCDR. Masks are then optional.",
 )
+@click.option(
+    "--positive", multiple=True, metavar="VALUE", help="Means glaucoma in --diagnoses, as GON+ does."
+)
+@click.option(
+    "--negative", multiple=True, metavar="VALUE", help="Means none, where there are more than two values."
+)
+@column_option
 @model_option
 @device_option
 def evaluate(
@@ -38,6 +45,9 @@ def evaluate(
     splits: Path | None,
     split: str | None,
     diagnoses: Path | None,
+    positive: tuple[str, ...],
+    negative: tuple[str, ...],
+    titles: dict[str, str],
     model: str,
     device: str,
 ) -> None:
@@ -48,15 +58,22 @@ def evaluate(
     """
     if split and not splits:
         raise click.UsageError("--split needs --splits")
+    if (positive or negative) and not diagnoses:
+        raise click.UsageError("--positive and --negative need --diagnoses")
     cases = find_labelled(labelled, masks_optional=bool(diagnoses))
+    glaucoma = {}
+    if diagnoses:
+        glaucoma = read_diagnoses(diagnoses, cases, titles=titles, positive=positive, negative=negative)
     if splits:
-        cases = Splits(splits).choose(cases, split or "test", photo_of=lambda case: case.photo)
+        cases = Splits(splits, titles).choose(cases, split or "test", photo_of=lambda case: case.photo)
     if accepted := sum(case.accepted for case in cases):
         click.echo(
             f"Outlines that a model drew and a person only accepted, which flatter that model: {accepted}",
             err=True,
         )
-    glaucoma = read_diagnoses(diagnoses, cases) if diagnoses else None
+    if diagnoses:
+        glaucoma = {case.name: glaucoma[case.name] for case in cases if case.name in glaucoma}
+        check_both_kinds(list(glaucoma.values()), len(cases))
 
     from cupdisc.evaluation.evaluate import evaluate_cases  # SciPy is slow to import
 

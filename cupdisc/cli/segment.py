@@ -10,14 +10,23 @@ from typing import Any
 import click
 
 from cupdisc.analysis.drawing import encode
-from cupdisc.cli.options import FOLDER, device_option, load_on_device, model_option, names_option
-from cupdisc.core.acquisition import EYES, UNSTATED, Acquisition
+from cupdisc.cli.options import (
+    FOLDER,
+    device_option,
+    eye_option,
+    load_on_device,
+    model_option,
+    names_option,
+    pixel_size_option,
+)
+from cupdisc.core.acquisition import UNSTATED, Acquisition
 from cupdisc.core.atomic import atomic_write
-from cupdisc.core.paths import printable
+from cupdisc.core.paths import as_paths, printable
 from cupdisc.inference.model import Model, load_model
-from cupdisc.io.discovery import find_photos
+from cupdisc.io.discovery import describe_passed_over, find_photos
 from cupdisc.io.folders import RECORDS, REPORT
 from cupdisc.io.name_pattern import NamePattern
+from cupdisc.study import previews
 from cupdisc.study.opening import open_results
 from cupdisc.study.row import status_summary
 from cupdisc.study.segmenting import segment_to_folder
@@ -30,16 +39,12 @@ _MOST_FAILURES_SHOWN = 10
 @click.option(
     "-o", "--output", required=True, type=FOLDER, help="Folder for the table, the masks and the report."
 )
+@eye_option
+@pixel_size_option
 @click.option(
-    "--eye",
-    type=click.Choice(EYES),
-    help="The side of all the photos.  [default: from DICOM, or the picture]",
-)
-@click.option(
-    "--pixel-size",
-    type=float,
-    metavar="MM",
-    help="A pixel's side on the retina, for sizes in millimetres.  [default: from DICOM or NIfTI]",
+    "--blank-margins",
+    is_flag=True,
+    help="Black out all but the disc in this folder's previews, for good, in case a name is burned in.",
 )
 @names_option
 @model_option
@@ -50,6 +55,7 @@ def segment(
     model: str,
     device: str,
     names: NamePattern | None,
+    blank_margins: bool,
     **acquisition: Any,
 ) -> None:
     """Outline and measure photos, or all photos in folders and their subfolders.
@@ -59,7 +65,17 @@ def segment(
     """
     if names and "eye" in names.fields and acquisition["eye"]:
         raise click.UsageError("give the side with --eye or with {eye} in --names, not both")
-    _segment(find_photos(paths), output, load_on_device(model, device), Acquisition(**acquisition), names)
+    others: list[Path] = []
+    photos, stated, loaded = (
+        find_photos(paths, others),
+        Acquisition(**acquisition),
+        load_on_device(model, device),
+    )
+    if others := [file for file in others if not file.is_relative_to(as_paths(output)[0])]:
+        click.echo(describe_passed_over(others))
+    if blank_margins:
+        previews.blank_margins(open_results(output, create=True))
+    _segment(photos, output, loaded, stated, names)
 
 
 @click.command()

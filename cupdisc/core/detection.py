@@ -1,6 +1,7 @@
 """Where the locator has found a disc."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from cupdisc.core.geometry import Window
 
@@ -11,9 +12,9 @@ class Detection:
     Attributes:
         disc: a window whose side is the disc's longest diameter.
         confidence: from 0 to 1.
-        is_stereo: there is a second disc to the right of this one, as in a stereo pair.
+        partner: where there is a second disc, as in a stereo pair.
     """
 
     disc: Window
     confidence: float
-    is_stereo: bool = False
+    partner: Literal["", "right", "below"] = ""

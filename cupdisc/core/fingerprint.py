@@ -6,7 +6,7 @@ from pathlib import Path
 
 import xxhash
 
-from cupdisc.core.paths import PathLike
+from cupdisc.core.paths import PathLike, data_file_of
 
 _BLOCK = 2**20
 
@@ -28,6 +28,8 @@ def content_of(file: Path) -> str:
             while block := stream.read(_BLOCK):
                 hashed.update(block)
                 size += len(block)
+        if data := data_file_of(file):
+            hashed.update(content_of(data).encode() if not data_file_of(data) else b"")
     except OSError:
         return ""
     return f"{size}-{hashed.hexdigest()}"

@@ -1,14 +1,18 @@
 """Paths as users give them, and the names that files are known by."""
 
 import os
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
 
 PathLike = str | os.PathLike[str]
 
 
 Paths = PathLike | Sequence[PathLike]
+
+DETACHED_SUFFIXES = (".nhdr", ".mhd")  # headers whose pixels are in another file
+_DATA_FILE = re.compile(rb"^(?:ElementDataFile *=|data ?file:) *(.+?)\s*$", re.MULTILINE)
 
 
 def as_paths(paths: Paths) -> list[Path]:
@@ -22,7 +26,17 @@ def stem_of(name: str) -> str:
     if name.lower().endswith(".nii.gz"):
         return name[: -len(".nii.gz")]
     suffix = PurePath(name).suffix
-    return name.removesuffix(suffix) if suffix[1:].isalpha() else name
+    return name.removesuffix(suffix) if re.fullmatch(r"\.([^\W\d_]+|jp2|j2[kc])", suffix, re.I) else name
+
+
+def data_file_of(header: Path) -> Path | None:
+    """The file beside a detached header that holds its pixels."""
+    if header.suffix.lower() not in DETACHED_SUFFIXES:
+        return None
+    with header.open("rb") as stream:
+        named = _DATA_FILE.search(stream.read(2**20))
+    data = header.parent / os.fsdecode(named[1]) if named else header
+    return data if data != header and data.parent == header.parent and data.is_file() else None
 
 
 def distinct_stems(names: list[str]) -> dict[str, str]:
@@ -55,3 +69,9 @@ def name_from(root: PurePath | None, path: PurePath) -> str:
 def printable(name: str) -> str:
     """A file's name as text, though its bytes may be in an encoding other than the system's."""
     return name.encode(errors="backslashreplace").decode()
+
+
+def some_of(names: Iterable[str], most: int = 5) -> str:
+    """For a message."""
+    listed = list(map(printable, names))
+    return ", ".join(listed[:most]) + (f" and {len(listed) - most} more" if len(listed) > most else "")

@@ -1,7 +1,7 @@
 """Scoring a model on labelled photos."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,6 @@ import numpy as np
 
 from cupdisc.analysis.drawing import polygons
 from cupdisc.core.atomic import atomic_write
-from cupdisc.core.errors import CupdiscError
 from cupdisc.core.outlines import Outlines
 from cupdisc.evaluation.roc import Roc
 from cupdisc.evaluation.scores import Scores, label_for, score
@@ -17,9 +16,8 @@ from cupdisc.evaluation.summary import Evaluation
 from cupdisc.inference.batch import segment_all
 from cupdisc.inference.model import Model
 from cupdisc.inference.segmentation import Outcome, Segmentation
-from cupdisc.io.cases import Case, check_cases
-from cupdisc.io.folders import EVALUATION, MASKS
-from cupdisc.io.labels import LabelSource
+from cupdisc.io.cases import Case, check_cases, refuse_to_replace_truth
+from cupdisc.io.folders import EVALUATION
 from cupdisc.io.tables import rounded
 from cupdisc.study.batch import Batch
 from cupdisc.study.results import explaining_a_full_disk
@@ -57,7 +55,7 @@ def evaluate_cases(
         return extras | card_scores(scores[name], label) if output else {}
 
     def evaluation() -> Evaluation:
-        roc = Roc.of({name: vcdr.get(name, 0) for name in photos}, diagnoses) if diagnoses else None
+        roc = Roc.of(vcdr, diagnoses, len(photos)) if diagnoses else None
         return Evaluation({name: scores[name] for name in labels}, roc, failed=len(photos) - len(vcdr))
 
     if not output:
@@ -70,14 +68,6 @@ def evaluate_cases(
         result = evaluation()
         write_evaluation(result, batch)
     return result
-
-
-def refuse_to_replace_truth(output: Path, truth: Iterable[LabelSource]) -> None:
-    masks = (output / MASKS).resolve()
-    if any(isinstance(file, Path) and file.resolve().is_relative_to(masks) for file in truth):
-        raise CupdiscError(
-            f"{output / MASKS} holds the truth, which would be replaced; choose another output folder"
-        )
 
 
 def card_scores(scores: Scores, label: np.ndarray) -> dict[str, Any]:

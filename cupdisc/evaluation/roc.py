@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from cupdisc.evaluation.bootstrap import bootstrap_interval
+from cupdisc.io.diagnoses import check_both_kinds
 
 
 @dataclass(frozen=True)
@@ -16,14 +17,18 @@ class Roc:
     positives: np.ndarray
     negatives: np.ndarray
     undiagnosed: int = 0
+    failed: int = 0
 
     @classmethod
-    def of(cls, vcdr: Mapping[str, float], diagnoses: Mapping[str, bool]) -> "Roc":
+    def of(cls, vcdr: Mapping[str, float], diagnoses: Mapping[str, bool], count: int) -> "Roc":
+        """Of `count` photos, those that failed have no `vcdr`."""
+        measured = [name for name in diagnoses if name in vcdr]
+        check_both_kinds([diagnoses[name] for name in measured], len(vcdr))
         positives, negatives = (
-            np.array([vcdr[name] for name in diagnoses if diagnoses[name] == has_glaucoma])
+            np.array([vcdr[name] for name in measured if diagnoses[name] == has_glaucoma])
             for has_glaucoma in (True, False)
         )
-        return cls(positives, negatives, len(vcdr) - len(diagnoses))
+        return cls(positives, negatives, count - len(diagnoses), len(diagnoses) - len(measured))
 
     @property
     def auc(self) -> float:
@@ -57,7 +62,7 @@ class Roc:
         return (
             f"AUC of vCDR for glaucoma: {self.auc:.3f} (95% interval {low:.3f} to {high:.3f})\n"
             f"Photos with glaucoma: {len(self.positives)}. Without: {len(self.negatives)}. "
-            f"No diagnosis, and left out: {self.undiagnosed}."
+            f"No diagnosis, and left out: {self.undiagnosed}. Failed, and left out: {self.failed}."
         )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from cupdisc.analysis.measurements import Extent
+from cupdisc.core.frame import PLAIN
 from cupdisc.core.outlines import CUP, RIM, Outlines
 from cupdisc.inference.segmentation import Outcome, Segmentation
 from cupdisc.io.labels import LabelSource, read_label
@@ -56,7 +57,7 @@ def score(outcome: Outcome, label: np.ndarray, *, no_cup: bool = False) -> Score
     With `no_cup`, the true vCDR is 0, and the cup's Dice is 1 if none was found.
     """
     truth = Outlines.of_mask(label)
-    true_disc, true_cup = Extent.both(truth)
+    true_disc, true_cup = Extent.both(truth, outcome.frame if isinstance(outcome, Segmentation) else PLAIN)
     has_cup = no_cup or truth.cup.any()
     true_vcdr = true_cup.height / true_disc.height if has_cup else math.nan
     coverage = math.nan

@@ -66,8 +66,7 @@ class Evaluation:
             self.estimates[f"vcdr_bias_{size}"] = Estimate.of(bias[(least <= truth) & (truth < most)])
 
     def __str__(self) -> str:
-        scores = self._table() if self.scores else f"Failed, and counted as a vCDR of 0: {self.failed}."
-        return f"{scores}\n\n{self.roc}" if self.roc else scores
+        return "\n\n".join(filter(None, [self._table() if self.scores else "", str(self.roc or "")]))
 
     def _table(self) -> str:
         lines = [

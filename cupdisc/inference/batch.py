@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from cupdisc.core.acquisition import UNSTATED, Acquisition
-from cupdisc.core.errors import PhotoError
+from cupdisc.core.errors import NO_MEMORY, PhotoError, is_out_of_memory
 from cupdisc.core.threads import map_in_threads
 from cupdisc.inference.model import Model
 from cupdisc.inference.segmentation import Failure, Outcome
@@ -32,6 +32,10 @@ def segment_all(
             outcome: Outcome = model.segment(photos[name], acquisition)
         except PhotoError as error:
             outcome = Failure.of(error)
+        except Exception as error:
+            if not is_out_of_memory(error):
+                raise
+            outcome = Failure(NO_MEMORY)
         return finish(name, outcome)
 
     finished = map_in_threads(work, photos)

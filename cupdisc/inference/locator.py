@@ -78,6 +78,17 @@ class Locator:
         ]
         return Detection(around[0] if around else Window(x, y, float(sides[0])), 1.0)
 
+    def contradicts(self, photo: Photo, found: Detection, marked: Window) -> bool:
+        """Whether it is sure of a disc elsewhere than a person has marked one, and sees none there."""
+        is_apart = (
+            math.dist((found.disc.x, found.disc.y), (marked.x, marked.y))
+            > (found.disc.side + marked.side) / 2
+        )
+        if not is_apart or found.confidence < self.settings.locator_certain_threshold:
+            return False
+        there = self._refine(photo, Detection(marked, 0))
+        return not there or there.confidence < self.settings.locator_candidate_threshold
+
     def is_confident(self, detection: Detection) -> bool:
         return detection.confidence >= self.settings.checks.least_confidence
 
@@ -93,7 +104,9 @@ class Locator:
                 break
         best = max(detections, key=lambda detection: detection.confidence, default=None)
         if best and (partner := self._stereo_partner(photo, best, detections)):
-            return replace(min(best, partner, key=lambda detection: detection.disc.x), is_stereo=True)
+            if abs(best.disc.y - partner.disc.y) > abs(best.disc.x - partner.disc.x):
+                return replace(min(best, partner, key=lambda each: each.disc.y), partner="below")
+            return replace(min(best, partner, key=lambda each: each.disc.x), partner="right")
         return best
 
     def _stereo_partner(self, photo: Photo, best: Detection, others: list[Detection]) -> Detection | None:

@@ -1,10 +1,12 @@
 """A model folder, run through its ONNX exports."""
 
 import copy
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+from cupdisc.analysis.measurements import Extent
 from cupdisc.core.acquisition import UNSTATED, Acquisition, Eye
 from cupdisc.core.detection import Detection
 from cupdisc.core.geometry import Window
@@ -45,21 +47,22 @@ class Model:
 
     def segment_at(self, photo: Photo, x: float, y: float) -> Segmentation:
         """Outline the disc that a person has pointed at."""
-        first = self._outline(photo, self.locator.near(photo, x, y))
+
+        def outline(locate: Callable[[Photo], Detection]) -> Segmentation:
+            return self.outline(crop_disc(photo, locate, self.settings, self.disc_model))
+
+        point = photo.header.frame.upright_point(x, y, photo.shape)
+        first = outline(lambda upright: self.locator.near(upright, *point))
         # The crop may have been a guess, so the outline places a better one.
-        disc, _ = first.extents
-        return self._outline(photo, Detection(Window(disc.x, disc.y, max(disc.width, disc.height)), 1.0))
+        disc, _ = Extent.both((first.upright or first).outlines)
+        return outline(lambda _: Detection(Window(disc.x, disc.y, max(disc.width, disc.height)), 1.0))
 
     def crop(self, source: PhotoSource) -> DiscCrop:
         """The first half of `segment`, which holds for all models that are adapted from this one."""
-        photo = Photo(source)
-        return crop_disc(photo, self.locator(photo), self.settings, self.disc_model)
+        return crop_disc(Photo(source), self.locator, self.settings, self.disc_model)
 
     def outline(self, crop: DiscCrop) -> Segmentation:
         return outline_disc(crop, self.network(crop.pixels), self.settings)
-
-    def _outline(self, photo: Photo, detection: Detection) -> Segmentation:
-        return self.outline(crop_disc(photo, detection, self.settings, self.disc_model))
 
 
 def load_model(name_or_dir: PathLike) -> Model:
@@ -84,7 +87,7 @@ def segment(
     """Outline the optic disc and cup in one photo.
 
     Args:
-        photo: an image file, or an RGB array of shape (height, width, 3).
+        photo: an image file, a `PIL.Image`, or an RGB array or tensor with its channels first or last.
         model: a shipped model's name, or a model folder.
         eye: "right" or "left"; by default from a DICOM file, or else from the picture.
         pixel_size: in millimetres on the retina; by default from a DICOM or NIfTI file.

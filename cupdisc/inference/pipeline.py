@@ -1,5 +1,6 @@
 """The steps on either side of the network, which the command line and the bundles share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -24,6 +25,7 @@ class DiscCrop:
 
     Attributes:
         outlined: the disc model's result, where the network outlines only the cup.
+        stored: the same view on the file's own grid, where that is not upright.
     """
 
     pixels: np.ndarray
@@ -31,6 +33,7 @@ class DiscCrop:
     photo_shape: tuple[int, int]
     context: PhotoContext
     outlined: Segmentation | None = None
+    stored: "DiscCrop | None" = None
 
 
 @dataclass(frozen=True)
@@ -53,13 +56,35 @@ class DiscModel:
 
 
 def crop_disc(
-    photo: Photo, detection: Detection, settings: Settings, disc_model: DiscModel | None = None
+    photo: Photo,
+    locate: Callable[[Photo], Detection],
+    settings: Settings,
+    disc_model: DiscModel | None = None,
 ) -> DiscCrop:
-    outlined = disc_model(photo, detection) if disc_model else None
-    return replace(_crop_around(photo, detection, settings), outlined=outlined)
+    """`locate` gets the upright photo."""
+    detection = locate(upright := photo.upright())
+    crop = _crop_around(upright, detection, settings)
+    crop = replace(crop, context=replace(crop.context, header=photo.header))
+    if disc_model:
+        crop = replace(crop, outlined=replace(disc_model(upright, detection), context=crop.context))
+    if upright is photo:
+        return crop
+    x, y = photo.header.frame.stored_point(crop.window.x, crop.window.y, photo.shape)
+    window = Window(x, y, crop.window.side)
+    return replace(
+        crop, stored=DiscCrop(photo.crop(window, settings.crop_size), window, photo.shape, crop.context)
+    )
 
 
 def outline_disc(crop: DiscCrop, logits: np.ndarray, settings: Settings) -> Segmentation:
+    upright = _outline_upright(crop, logits, settings)
+    if not (stored := crop.stored):
+        return upright
+    outlines = crop.context.header.frame.stored(upright.outlines, stored.photo_shape)
+    return replace(upright, outlines=outlines, crop=stored.pixels, window=stored.window, upright=upright)
+
+
+def _outline_upright(crop: DiscCrop, logits: np.ndarray, settings: Settings) -> Segmentation:
     def band(channel: np.ndarray) -> UncertaintyBand:
         return UncertaintyBand.of(channel, settings.threshold, settings.crop_size / settings.crop_scale)
 

@@ -15,6 +15,7 @@ from cupdisc.analysis.uncertainty import UncertaintyBand
 from cupdisc.core.acquisition import UNSTATED, Acquisition, Eye
 from cupdisc.core.detection import Detection
 from cupdisc.core.errors import NoDiscError, PhotoError
+from cupdisc.core.frame import PLAIN, Frame
 from cupdisc.core.geometry import Window
 from cupdisc.core.outlines import CUP, Outlines
 from cupdisc.inference.settings import Settings
@@ -38,6 +39,7 @@ class Segmentation:
         crop: the RGB crop in which the disc was outlined.
         window: where that crop lies on the photo.
         settings: those of the model, with its calibration.
+        upright: the result as the networks saw it, where the file's grid is turned or stretched.
     """
 
     outlines: Outlines
@@ -48,11 +50,18 @@ class Segmentation:
     cup_band: UncertaintyBand
     settings: Settings
     acquisition: Acquisition = UNSTATED
+    upright: "Segmentation | None" = None
 
     @cached_property
     def measurements(self) -> Measurements:
-        eye = self.stated_eye or self._eye_in_picture()
-        return measure(self.outlines, eye=eye, pixel_size=self.pixel_size, vcdr_margin=self.vcdr_margin)
+        eye = self.stated_eye or (self.upright or self)._eye_in_picture()
+        return measure(
+            self.outlines, frame=self.frame, eye=eye, pixel_size=self.pixel_size, vcdr_margin=self.vcdr_margin
+        )
+
+    @property
+    def frame(self) -> Frame:
+        return self.context.header.frame
 
     @property
     def stated_eye(self) -> Eye | None:
@@ -81,7 +90,7 @@ class Segmentation:
 
     @property
     def mask(self) -> np.ndarray:
-        """The upright photo's grid, as bytes: 0 background, 1 rim, 2 cup."""
+        """The photo's grid, as bytes: 0 background, 1 rim, 2 cup."""
         return self.outlines.mask()
 
     @property
@@ -97,6 +106,8 @@ class Segmentation:
     @cached_property
     def reason(self) -> str:
         """Why a person should look at this photo; empty when nothing is known against it."""
+        if self.upright:
+            return self.upright.reason
         reasons = reasons_for_review(
             self.outlines,
             crop=self.crop,
@@ -107,6 +118,7 @@ class Segmentation:
             disc_band=self.disc_band,
             cup_band=self.cup_band,
             limits=self.settings.checks,
+            frame=self.frame,
         )
         return "; ".join(reasons)
 
@@ -121,7 +133,7 @@ class Segmentation:
     @cached_property
     def extents(self) -> tuple[Extent, Extent]:
         """The disc's, and the cup's."""
-        return Extent.both(self.outlines)
+        return Extent.both(self.outlines, PLAIN if self.upright is None else self.frame)
 
     def _detection_on_crop(self) -> Window:
         corner = (self.window.x - self.window.side / 2, self.window.y - self.window.side / 2)
@@ -129,9 +141,9 @@ class Segmentation:
         return self.context.detection.disc.on_grid(left=corner[0], top=corner[1], step=step)
 
     def _eye_in_picture(self) -> Eye | None:
-        if self.low_confidence or self.quality.blurred:
+        if self.low_confidence or self.quality.blurred or self.frame.is_doubtful:
             return None
-        return self.anatomy.eye(0 if self.context.detection.is_stereo else self.context.framing)
+        return self.anatomy.eye(0 if self.context.detection.partner else self.context.framing)
 
     @property
     def status(self) -> Literal["ok", "review"]:

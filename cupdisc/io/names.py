@@ -16,18 +16,18 @@ class NameIndex:
         for name in (cell, cell.removeprefix("./")):
             if name in self._names:
                 return name
-        fitting = self._by_loose_form.get(_loose(cell), [])
+        fitting = self._by_loose_form.get(loose_form(cell), [])
         return fitting[0] if len(fitting) == 1 else None
 
     @cached_property
     def _by_loose_form(self) -> dict[str, list[str]]:
         names = defaultdict(list)
         for name in self._names:
-            names[_loose(name)].append(name)
+            names[loose_form(name)].append(name)
         return names
 
 
-def _loose(name: str) -> str:
-    """Without case, Unicode form, the kind of slash, and the leading zeros of a name that is a number."""
+def loose_form(name: str) -> str:
+    """Without case, Unicode form, the kind of slash, and the zeros around a name that is a number."""
     name = unicodedata.normalize("NFC", name).casefold().strip().replace("\\", "/").removeprefix("./").strip()
-    return re.sub(r"^0+(?=\d+$)", "", name)
+    return re.sub(r"^0*(\d+?)(?:[.,]0+)?$", r"\1", name)

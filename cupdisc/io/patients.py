@@ -1,34 +1,27 @@
-"""Tables that say whose eye each photo shows."""
+"""Whose eye each photo shows."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
-from cupdisc.core.paths import printable
-from cupdisc.io.names import NameIndex
-from cupdisc.io.tables import read_column
+from cupdisc.io.name_pattern import NamePattern, patient_key
+from cupdisc.io.photo_table import PhotoTable, Titles
 
 PATIENTS_FILE = "patients.csv"
 
 
-class PatientTable:
-    """The columns `file` and `patient`. `file` is a photo's name, or its path from the table's own folder."""
+def patients_table(folder: Path) -> Path | None:
+    return folder / PATIENTS_FILE if (folder / PATIENTS_FILE).is_file() else None
 
-    def __init__(self, file: Path | None) -> None:
-        self.file = file
-        self._by_name = read_column(file, "patient") if file else {}
-        self._names = NameIndex(self._by_name)
-        self._by_path = {
-            (file.parent / name).resolve(): patient for name, patient in self._by_name.items() if file
-        }
 
-    @classmethod
-    def in_folder(cls, folder: Path) -> "PatientTable":
-        """The folder's own, or else one that knows no patient."""
-        return cls(folder / PATIENTS_FILE if (folder / PATIENTS_FILE).is_file() else None)
-
-    def patient_of(self, name: str, photo: Path) -> str:
-        """Empty where the table does not say."""
-        if not self.file:
-            return ""
-        return self._by_name.get(self._names.find(printable(name)) or "") or self._by_path.get(
-            photo.resolve(), ""
-        )
+def find_patients(
+    photos: Mapping[str, Path],
+    table: Path | None,
+    names: NamePattern | None = None,
+    titles: Titles | None = None,
+) -> dict[str, str]:
+    """A `patient_key` for each photo whose path fits the pattern, or else that the table lists."""
+    patients = PhotoTable(table, "patient", titles=titles).values_for(photos) if table else {}
+    for name, photo in photos.items() if names else ():
+        if (subject := names and names.read(photo)) and subject.patient:
+            patients[name] = subject.patient
+    return {name: patient_key(patient) for name, patient in patients.items()}

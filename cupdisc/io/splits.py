@@ -1,12 +1,13 @@
 """Which photos are for training, validation and testing."""
 
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 from cupdisc.core.errors import CupdiscError
 from cupdisc.core.paths import PathLike
-from cupdisc.io.tables import read_column
+from cupdisc.io.photo_table import PhotoTable, Titles
 
 SPLITS = ("train", "val", "test")
 
@@ -15,22 +16,22 @@ Item = TypeVar("Item")
 
 
 class Splits:
-    """A CSV file with the columns `file`, relative to the CSV's own folder, and `split`."""
+    """A table with the columns `file` and `split`."""
 
-    def __init__(self, file: PathLike) -> None:
+    def __init__(self, file: PathLike, titles: Titles | None = None) -> None:
         self.file = Path(file)
-        splits = read_column(self.file, "split")
-        self._splits = {(self.file.parent / name).resolve(): split for name, split in splits.items()}
+        self._table = PhotoTable(self.file, "split", titles=titles)
 
     def choose(self, items: Sequence[Item], split: str, *, photo_of: Callable[[Item], Path]) -> list[Item]:
         """The items whose photo is in a split. There must be some."""
-        chosen = [item for item in items if self._split_of(photo_of(item)) == split]
-        if not chosen:
+        photos = [photo_of(item) for item in items]
+        given = self._table.values_for({os.path.realpath(photo): photo for photo in photos})
+        splits = [given.get(os.path.realpath(photo), "").lower() for photo in photos]
+        for photo, its_split in zip(photos, splits, strict=True):
+            if its_split not in SPLITS:
+                raise CupdiscError(f"{self.file} does not put {photo} in train, val or test")
+        if not (
+            chosen := [item for item, its_split in zip(items, splits, strict=True) if its_split == split]
+        ):
             raise CupdiscError(f"{self.file} puts none of the photos in {split}")
         return chosen
-
-    def _split_of(self, photo: Path) -> str:
-        split = self._splits.get(photo.resolve(), "").lower()
-        if split not in SPLITS:
-            raise CupdiscError(f"{self.file} does not put {photo} in train, val or test")
-        return split

@@ -4,12 +4,13 @@ import codecs
 import csv
 import io
 import math
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count, islice
 from pathlib import Path
-from zipfile import BadZipFile, is_zipfile
+from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from cupdisc.core.atomic import atomic_write
 from cupdisc.core.errors import CupdiscError
@@ -29,6 +30,8 @@ _ENCODINGS = (
 )
 _DELIMITERS = ",;\t|"
 _MOST_TITLE_ROWS = 30
+_MOST_BYTES = 500_000_000  # once unpacked
+_OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -47,19 +50,36 @@ class Table:
         return next(filter(None, found), None)
 
 
-def read_table(file: Path, keys: Sequence[str] = ("file",)) -> Table:
+def read_table(file: Path, keys: Sequence[str] = ("file",), *, hint: str = "") -> Table:
     """A CSV file or a workbook. Its header is the first row that has one of the columns `keys`."""
     wanted = {key.casefold() for key in keys}
     try:
+        _check_size(file)
         for grid in _grids(file.read_bytes()):
             rows = enumerate(grid, 1)
             if header := _header(rows, wanted):
                 return _table(file, header, {number: row for number, row in rows if "".join(row).strip()})
-    except (OSError, UnicodeError, csv.Error, BadZipFile, KeyError) as error:
+    except (OSError, UnicodeError, csv.Error, BadZipFile, KeyError, SyntaxError, zlib.error) as error:
         raise CupdiscError(
             f"{file} cannot be read as a table: {error}. Save it as CSV in UTF-8, or as .xlsx"
         ) from None
-    raise CupdiscError(f"{file} has no column {' or '.join(keys)}; its first row must name the columns")
+    raise CupdiscError(
+        f"{file} has no column {' or '.join(keys)}; {hint or 'its first row must name the columns'}"
+    )
+
+
+def _check_size(file: Path) -> None:
+    size = file.stat().st_size
+    if is_zipfile(file):
+        with ZipFile(file) as archive:
+            size = sum(entry.file_size for entry in archive.infolist())
+    if size > _MOST_BYTES:
+        raise CupdiscError(
+            f"{file} holds more than {_MOST_BYTES // 10**6} MB, which is the limit for a table"
+        )
+    with file.open("rb") as stream:
+        if stream.read(len(_OLD_WORKBOOK)) == _OLD_WORKBOOK:
+            raise BadZipFile("it is an .xls workbook, or has a password")
 
 
 def _grids(content: bytes) -> Iterator[Iterable[list[str]]]:
@@ -67,7 +87,8 @@ def _grids(content: bytes) -> Iterator[Iterable[list[str]]]:
     if is_zipfile(io.BytesIO(content)):
         import openpyxl  # slow to import, as is chardet
 
-        for sheet in openpyxl.load_workbook(io.BytesIO(content), data_only=True):
+        for sheet in openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True):
+            sheet.reset_dimensions()  # which some programs state wrongly
             yield (["" if cell is None else str(cell) for cell in row] for row in sheet.values)
     else:
         import chardet
@@ -111,20 +132,6 @@ def distinct_names(names: Iterable[str]) -> list[str]:
         options = (name if number == 1 else f"{name} ({number})" for number in count(1))
         distinct.append(next(option for option in options if option not in distinct))
     return distinct
-
-
-def read_column(file: Path, *names: str, keys: Sequence[str] = ("file",)) -> dict[str, str]:
-    """The values of the first of the columns `names` that a table has, by those of the first of `keys`."""
-    table = read_table(file, keys)
-    key, column = table.find(*keys), table.find(*names)
-    if not key or not column:
-        raise CupdiscError(f"{file} has no column {' or '.join(names)}, only {', '.join(table.columns)}")
-    values: dict[str, str] = {}
-    for number, row in table.rows.items():
-        name, value = row[key].strip(), row[column].strip()
-        if values.setdefault(name, value) != value:
-            raise CupdiscError(f"{file} gives {name} two values of {column}; the second is in row {number}")
-    return values
 
 
 def write_table(file: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:

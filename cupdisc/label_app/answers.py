@@ -6,10 +6,10 @@ from typing import Any
 
 import cv2
 import numpy as np
-import SimpleITK
 
 from cupdisc.core.errors import CupdiscError
 from cupdisc.inference.segmentation import Segmentation
+from cupdisc.io.formats.itk_files import encode_volume
 from cupdisc.io.masks import encode_mask, encode_nifti_mask
 
 _MASK_FORMATS = (".png", ".nrrd", ".seg.nrrd", ".nii", ".nii.gz")
@@ -28,8 +28,7 @@ def mask_file(result: Segmentation, suffix: str) -> Path:
             encode_nifti_mask(result.mask, grid.mask_header(), compressed=suffix.endswith(".gz"))
         )
     else:
-        volume = SimpleITK.GetImageFromArray(result.mask[np.newaxis])
-        SimpleITK.WriteImage(volume, str(file), useCompression=True, compressionLevel=1)
+        file.write_bytes(encode_volume(result.mask, suffix))
     return file
 
 

@@ -12,8 +12,7 @@ from cupdisc.core.acquisition import Acquisition
 from cupdisc.core.errors import CupdiscError
 from cupdisc.core.outlines import CUP, RIM
 from cupdisc.inference.model import load_model
-from cupdisc.io.name_pattern import patient_key
-from cupdisc.io.patients import PatientTable
+from cupdisc.io.patients import find_patients, patients_table
 from cupdisc.label_app.answers import as_json, mask_file
 from cupdisc.label_app.ranking import Offers, Rule, least_sure, widest_gap
 from cupdisc.label_app.store import StudiesStore
@@ -103,13 +102,12 @@ class Suggested(_ByModel):
 
     def __call__(self, request: Request, datastore: StudiesStore) -> Request:
         folder = datastore.studies.folder
-        table = PatientTable.in_folder(folder)
-
-        def patient_of(image_id: str) -> str:
-            photo = datastore.photos[image_id]
-            return patient_key(table.patient_of(photo.relative_to(folder).as_posix(), photo))
-
-        return self._next(widest_gap(patient_of), request, datastore, datastore.get_labeled_images())
+        names = {
+            image_id: photo.relative_to(folder).as_posix() for image_id, photo in datastore.photos.items()
+        }
+        patients = find_patients({name: folder / name for name in names.values()}, patients_table(folder))
+        rule = widest_gap(lambda image_id: patients.get(names[image_id], ""))
+        return self._next(rule, request, datastore, datastore.get_labeled_images())
 
 
 class LeastSureFirst(_ByModel):

@@ -40,8 +40,6 @@ def apply(results: ResultFolder, model: Path) -> None:
 def main(job: str, folder: str, model: str) -> None:
     Thread(target=_end_with_the_server, daemon=True).start()
     cv2.setNumThreads(1)
-    if hasattr(os, "nice"):
-        os.nice(10)  # the page comes first
     try:
         results = open_results(folder)
         with FileLock(results.folder / RECORDS / "learning.lock", blocking=False):

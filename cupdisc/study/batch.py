@@ -14,7 +14,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from cupdisc.core.acquisition import UNSTATED, Acquisition
-from cupdisc.core.atomic import atomic_write
 from cupdisc.core.errors import CupdiscError
 from cupdisc.core.fingerprint import content_of, fingerprint, version_of
 from cupdisc.core.paths import PathLike, distinct_stems, printable, stem_of
@@ -25,7 +24,7 @@ from cupdisc.study.drawings import models_drawing
 from cupdisc.study.masks import encode_masks, take_in_edit, write_masks
 from cupdisc.study.opening import open_results
 from cupdisc.study.places import follow_photos, place_of, placed, unplaced
-from cupdisc.study.previews import encode_preview, fit_preview
+from cupdisc.study.previews import encode_preview, fit_preview, write_preview
 from cupdisc.study.records import Files, ModelPlace, Result, Source
 from cupdisc.study.row import NIFTI, PNG, PREVIEW_SUFFIX, Row
 from cupdisc.study.subjects import check_pattern, read_subjects
@@ -64,7 +63,7 @@ class Batch:
         photos: Mapping[str, Path],
         *,
         model: str,
-        model_folder: Path,
+        model_folder: Path | None,
         run: str | None,
         acquisition: Acquisition = UNSTATED,
         names: NamePattern | None = None,
@@ -84,7 +83,7 @@ class Batch:
         self.subjects = read_subjects(results, photos, names)
         self._versions = {name: version_of(photo) for name, photo in photos.items()}
         with results.locked():
-            if results.models.get(model) != (place := place_of(model_folder)):
+            if model_folder and results.models.get(model) != (place := place_of(model_folder)):
                 results.add(ModelPlace(model, place))
         for name, original in originals.items():
             self._add_copy(name, original.id)
@@ -115,15 +114,18 @@ class Batch:
         results, appended = self.results, True
         with results.lock("views"), results.locked():
             for prepared in finished:
-                source = self._source(prepared.name, prepared.content)
-                is_new = source.id not in results.rows
-                row = self._store(source, prepared)
-                appended = appended and is_new and self._views.table.append(row)
+                before = len(results.rows)
+                row = self.store(prepared)
+                appended = appended and len(results.rows) > before and self._views.table.append(row)
         if appended:
             return
         if (start := time.monotonic()) >= self._table_due:
             self._views.table.write()
             self._table_due = start + (time.monotonic() - start) / _TABLE_SHARE
+
+    def store(self, prepared: Prepared) -> Row:
+        """As `add`, but for the table. Hold the folder's locks."""
+        return self._store(self._source(prepared.name, prepared.content), prepared)
 
     def finish(self) -> None:
         with self.results.lock("views"), self.results.locked():
@@ -164,7 +166,7 @@ class Batch:
         row = results.rows[source.id]
         write_masks(results, row, encoded=None if row.review.drawing else prepared.masks)
         if prepared.preview:
-            atomic_write(results.file_for(row.id, PREVIEWS, PREVIEW_SUFFIX), prepared.preview[0])
+            write_preview(results, row, *prepared.preview)
         if row.review.drawing or not prepared.preview:
             fit_preview(results, row)
         return row

@@ -12,8 +12,9 @@ def persons_drawing(outlines: Outlines, row: Row, *, no_cup: bool, header: Heade
     """It takes over what is known of the photo: from the row or, where the model failed, from `header`."""
     before, header = row.drawing, header or Header()
     eye = row.photos_eye or header.eye
-    pixel_size = row.pixel_size or header.likely_pixel_size(Extent.both(outlines)[0].height)
-    values = measured(outlines, eye=eye, pixel_size=pixel_size, disc_only=not (no_cup or outlines.cup.any()))
-    return drawing_of(
-        outlines, values, model=before.model if before else "", by_person=True, pixel_size=pixel_size
-    )
+    frame = (before and before.frame) or header.frame
+    pixel_size = row.pixel_size or header.likely_pixel_size(Extent.both(outlines, frame)[0].height)
+    disc_only = not (no_cup or outlines.cup.any())
+    values = measured(outlines, eye=eye, pixel_size=pixel_size, frame=frame, disc_only=disc_only)
+    model = before.model if before else ""
+    return drawing_of(outlines, values, frame, model=model, by_person=True, pixel_size=pixel_size)

@@ -10,6 +10,7 @@ from cupdisc.analysis.drawing import polygons
 from cupdisc.analysis.measurements import Measurements, measure
 from cupdisc.core.acquisition import Eye
 from cupdisc.core.fingerprint import digest
+from cupdisc.core.frame import PLAIN, Frame
 from cupdisc.core.outlines import Outlines
 from cupdisc.inference.segmentation import Segmentation
 from cupdisc.io.labels.packed import PackedLabel
@@ -30,15 +31,17 @@ def measured(
     eye: Eye | None,
     pixel_size: PixelSize | None,
     vcdr_margin: float | None = None,
+    frame: Frame | None = None,
     disc_only: bool = False,
 ) -> dict[str, Any]:
     """The measurements that exist, as the table holds them."""
-    return _cells(
-        measure(outlines, eye=eye, pixel_size=pixel_size, vcdr_margin=vcdr_margin), disc_only=disc_only
-    )
+    values = measure(outlines, frame=frame or PLAIN, eye=eye, pixel_size=pixel_size, vcdr_margin=vcdr_margin)
+    return _cells(values, disc_only=disc_only)
 
 
-def drawing_of(outlines: Outlines, measurements: dict[str, Any], **facts: Any) -> Drawing:
+def drawing_of(
+    outlines: Outlines, measurements: dict[str, Any], frame: Frame = PLAIN, **facts: Any
+) -> Drawing:
     label = as_json(PackedLabel.of_outlines(outlines))
     return Drawing(
         digest(bytes(label)),
@@ -47,13 +50,14 @@ def drawing_of(outlines: Outlines, measurements: dict[str, Any], **facts: Any) -
         as_json(measurements),
         vcdr=measurements.get("vcdr"),
         eye=measurements.get("eye"),
+        frame=None if frame.is_plain else frame,
         **facts,
     )
 
 
 def models_drawing(result: Segmentation, model: str) -> Drawing:
     facts = {"model": model, "vcdr_margin": result.vcdr_margin, "pixel_size": result.pixel_size}
-    return drawing_of(result.outlines, _cells(result.measurements), **facts)
+    return drawing_of(result.outlines, _cells(result.measurements), result.frame, **facts)
 
 
 def _cells(measurements: Measurements, *, disc_only: bool = False) -> dict[str, Any]:

@@ -3,26 +3,62 @@
 A photo without outlines has none: it may be a document, with a patient's name on it.
 """
 
+import io
 from contextlib import suppress
 
+import cv2
 import numpy as np
 from msgspec.structs import replace
+from PIL import Image
 
-from cupdisc.analysis.drawing import encode
+from cupdisc.analysis.drawing import encode, outlines_on_crop
 from cupdisc.core.atomic import atomic_write
 from cupdisc.core.errors import PhotoError
 from cupdisc.core.geometry import Window
 from cupdisc.io.folders import PREVIEWS
 from cupdisc.io.photo import Photo
 from cupdisc.study.places import photo_of
+from cupdisc.study.records import BlankMargins
 from cupdisc.study.results import ResultFolder
 from cupdisc.study.row import PREVIEW_SUFFIX, Row
 
 _SIZE, _SCALE = 256, 1.6  # in pixels, and in disc diameters
+_KEPT = 1.1  # times the disc, where the margins are blank
 
 
 def encode_preview(crop: np.ndarray, window: Window) -> tuple[bytes, tuple[float, float, float]]:
     return encode(crop, "JPEG"), (round(window.x, 2), round(window.y, 2), round(window.side, 2))
+
+
+def preview_of(photo: Photo, disc: Window) -> tuple[bytes, tuple[float, float, float]]:
+    return encode_preview(photo.crop(window := disc.widened(_SCALE), _SIZE), window)
+
+
+def write_preview(
+    results: ResultFolder, row: Row, content: bytes, square: tuple[float, float, float]
+) -> None:
+    if results.blanks_margins:
+        pixels, packed = np.asarray(Image.open(io.BytesIO(content))), row.packed()
+        shown = np.zeros(pixels.shape[:2], np.uint8)
+        if packed:
+            ring, _ = outlines_on_crop(packed.outlines(), Window(*square), len(pixels))
+            wider = ring.mean(axis=0) + _KEPT * (ring - ring.mean(axis=0))
+            cv2.fillPoly(shown, [wider.round().astype(np.int32)], (1,))
+        content = encode(pixels * shown[..., np.newaxis], "JPEG")
+    atomic_write(results.file_for(row.id, PREVIEWS, PREVIEW_SUFFIX), content)
+
+
+def blank_margins(results: ResultFolder) -> None:
+    """In the previews that there are, and in all later ones. A name may be burned in beside the disc."""
+    with results.locked():
+        if results.blanks_margins:
+            return
+        results.blanks_margins = True
+        for row in results.ordered():
+            file = results.file_for(row.id, PREVIEWS, PREVIEW_SUFFIX)
+            if row.files.preview and file.is_file():
+                write_preview(results, row, file.read_bytes(), row.files.preview)
+        results.add(BlankMargins())
 
 
 def fit_preview(results: ResultFolder, row: Row) -> None:
@@ -38,9 +74,8 @@ def fit_preview(results: ResultFolder, row: Row) -> None:
             return
         with suppress(PhotoError):
             if photo := photo_of(results, row):
-                window = disc.widened(_SCALE)
-                content, square = encode_preview(Photo(photo).crop(window, _SIZE), window)
-                atomic_write(file, content)
+                content, square = preview_of(Photo(photo), disc)
+                write_preview(results, row, content, square)
     else:
         file.unlink(missing_ok=True)
     if square != shown and (square or not drawing):

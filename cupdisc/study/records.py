@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from cupdisc.core.acquisition import Eye
+from cupdisc.core.frame import Frame
 from cupdisc.io.labels.packed import PackedLabel
 from cupdisc.io.name_pattern import Subject
 
@@ -36,7 +37,7 @@ class Drawing(Struct, omit_defaults=True, frozen=True, gc=False):
         stored_at: for a `Result`, where the `DrawingFile` has those three large parts in their place.
         model: the one that drew it, or whose drawing the person started from.
         vcdr: None where only the disc was drawn.
-        eye, pixel_size: what the measurements were made with.
+        eye, pixel_size, frame: what the measurements were made with.
     """
 
     key: str
@@ -50,6 +51,7 @@ class Drawing(Struct, omit_defaults=True, frozen=True, gc=False):
     vcdr_margin: float | None = None
     eye: Eye | None = None
     pixel_size: PixelSize | None = None
+    frame: Frame | None = None
 
     @property
     def name(self) -> str:
@@ -135,6 +137,10 @@ class Names(Record, frozen=True):
     fields: tuple[str, ...] = ()
 
 
+class BlankMargins(Record, frozen=True):
+    """From now on, the previews show nothing but the disc."""
+
+
 class Suggested(Record, frozen=True):
     """The photos that a person has set out to correct."""
 
@@ -188,5 +194,5 @@ class Columns(Record, frozen=True):
     names: list[str]
 
 
-ModelRecord = Source | Result | Files | ModelPlace | Names | Suggested | TableDigests
+ModelRecord = Source | Result | Files | ModelPlace | Names | BlankMargins | Suggested | TableDigests
 PersonRecord = Review | Cells | Columns

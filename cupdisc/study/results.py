@@ -23,6 +23,7 @@ from cupdisc.io.folders import KEPT, RECORDS
 from cupdisc.study.drawing_file import DrawingFile
 from cupdisc.study.log import Log
 from cupdisc.study.records import (
+    BlankMargins,
     Cells,
     Columns,
     Files,
@@ -143,6 +144,7 @@ class ResultFolder:
         )
         suggested = Suggested(tuple(row_id for row_id in self.suggested if row_id not in without))
         of_study: list[ModelRecord] = [TableDigests(self.table_digests), self.names, suggested]
+        of_study += [BlankMargins()] * self.blanks_margins
         self.replace_models_work(chain(of_study, starmap(ModelPlace, self.models.items()), of_rows))
 
     def replace_models_work(self, records: Iterable[ModelRecord]) -> None:
@@ -168,7 +170,7 @@ class ResultFolder:
         self.columns: list[str] = []
         self.models: dict[str, str] = {}
         self.table_digests: list[str] = []
-        self.names = Names()
+        self.names, self.blanks_margins = Names(), False
         self.suggested: tuple[str, ...] = ()
         self._ordered = self._drawings = None
         self.loaded_at = self.changes = self.changes + 1
@@ -196,13 +198,17 @@ class ResultFolder:
                 row.review = row.review if record.aside else record
             row.changed = self.changes = self.changes + 1
 
-    def _apply_to_study(self, record: TableDigests | ModelPlace | Names | Suggested | Columns) -> None:
+    def _apply_to_study(
+        self, record: TableDigests | ModelPlace | Names | BlankMargins | Suggested | Columns
+    ) -> None:
         if isinstance(record, TableDigests):
             self.table_digests = record.digests
         elif isinstance(record, ModelPlace):
             self.models[record.model] = record.place
         elif isinstance(record, Names):
             self.names = record
+        elif isinstance(record, BlankMargins):
+            self.blanks_margins = True
         elif isinstance(record, Suggested):
             self.suggested = record.ids
         else:

@@ -132,7 +132,9 @@ class Row:
         if not drawing.key or (eye, pixel_size) == (drawing.eye, drawing.pixel_size):
             return msgspec.json.decode(drawing.measurements)
         facts: dict[str, Any] = {"vcdr_margin": drawing.vcdr_margin, "disc_only": drawing.vcdr is None}
-        return measured(drawing.packed().outlines(), eye=eye, pixel_size=pixel_size, **facts)
+        return measured(
+            drawing.packed().outlines(), eye=eye, pixel_size=pixel_size, frame=drawing.frame, **facts
+        )
 
     def values(self) -> dict[str, Any]:
         """Its cells in `COLUMNS` and `SUBJECT_COLUMNS`, but for the empty ones."""

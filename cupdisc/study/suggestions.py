@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from cupdisc.analysis.spread import Cup, spread_over
 from cupdisc.core.errors import CupdiscError
 from cupdisc.io.name_pattern import NamePattern, patient_key
-from cupdisc.io.patients import PatientTable
+from cupdisc.io.patients import find_patients, patients_table
 from cupdisc.study.places import path_at
 from cupdisc.study.records import Suggested
 from cupdisc.study.results import ResultFolder
@@ -28,18 +28,17 @@ def suggest(
         besides: count as settled.
     """
     with results.locked():
-        rows = [row for row in results.ordered() if row.drawing and row.drawing.vcdr is not None]
-    table = PatientTable.in_folder(results.folder)
+        every = list(results.ordered())
+    rows, patients = [row for row in every if row.drawing and row.drawing.vcdr is not None], {}
+    if (table := patients_table(results.folder)) or names:
+        photos = {row.source.file: path_at(row.source.place or row.source.found_as) for row in every}
+        patients = find_patients(photos, table, names)
 
     def cup_of(row: Row) -> Cup:
-        patient = row.patient
-        if names or table.file:
-            photo = path_at(row.source.place or row.source.found_as)
-            subject = names and names.read(photo)
-            patient = (subject and subject.patient) or table.patient_of(row.source.file, photo) or patient
+        patient = patients.get(row.source.file) or patient_key(row.patient)
         # The model's, also where a person has drawn: it is the model's range that has to be covered.
         drawing = row.result.drawing or row.drawing
-        return Cup((drawing and drawing.vcdr) or 0, patient_key(patient) or row.source.content or row.id)
+        return Cup((drawing and drawing.vcdr) or 0, patient or row.source.content or row.id)
 
     settled = {row for row in rows if row.is_label} | set(besides)
     open_rows = [row for row in rows if row not in settled and row.status_and_reason()[0] == "ok"]

@@ -1,23 +1,30 @@
 """The lists of files that the bundles' datasets read."""
 
+import logging
 import random
 from collections.abc import Iterable, Sequence
 from itertools import chain
+from pathlib import Path
 
 from cupdisc.core.errors import CupdiscError
 from cupdisc.core.paths import PathLike, Paths, as_paths, common_folder, name_from
 from cupdisc.io.cases import Case, check_cases
-from cupdisc.io.discovery import find_photos
+from cupdisc.io.discovery import describe_passed_over, find_photos
 from cupdisc.io.labels.layouts import camera_photos
 from cupdisc.io.splits import Splits
 from cupdisc.study.labels import find_labelled
 from custom_networks.transforms.sample import Sample
 
+logger = logging.getLogger(__name__)
+
 
 def photo_list(dataset_dir: Paths | None) -> list[Sample]:
     if not dataset_dir:
         raise CupdiscError("give the folder to read with --dataset_dir")
-    photos = find_photos(dataset_dir)
+    others: list[Path] = []
+    photos = find_photos(dataset_dir, others)
+    if others:
+        logger.warning("%s", describe_passed_over(others))
     return [{"name": name, "image": photo} for name, photo in photos.items()]
 
 

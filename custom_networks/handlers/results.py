@@ -13,11 +13,12 @@ from cupdisc.core.acquisition import Acquisition, Eye
 from cupdisc.core.atomic import atomic_write
 from cupdisc.core.fingerprint import content_of, fingerprint
 from cupdisc.core.paths import PathLike, as_paths
-from cupdisc.evaluation.evaluate import card_scores, refuse_to_replace_truth, write_evaluation
+from cupdisc.evaluation.evaluate import card_scores, write_evaluation
 from cupdisc.evaluation.scores import Scores
 from cupdisc.evaluation.summary import Evaluation
 from cupdisc.inference.model_folder import model_name
 from cupdisc.inference.settings import Settings
+from cupdisc.io.cases import refuse_to_replace_truth
 from cupdisc.io.folders import RECORDS
 from cupdisc.study.batch import Batch
 from cupdisc.study.row import status_summary

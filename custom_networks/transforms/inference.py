@@ -32,8 +32,7 @@ class CropDiscd(Transform):
 
     def __call__(self, data: Sample) -> Sample:
         try:
-            photo = Photo(data["image"])
-            crop = crop_disc(photo, self.locator(photo), self.settings, self.disc_model)
+            crop = crop_disc(Photo(data["image"]), self.locator, self.settings, self.disc_model)
         except PhotoError as error:
             size = self.settings.crop_size
             return {**data, "image": torch.zeros(3, size, size), "crop": Failure.of(error)}

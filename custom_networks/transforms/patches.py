@@ -6,6 +6,7 @@ import numpy as np
 from monai.transforms import Transform
 
 from cupdisc.core import geometry
+from cupdisc.core.errors import PhotoError
 from cupdisc.core.geometry import Window
 from cupdisc.core.outlines import CUP, RIM, Outlines
 from cupdisc.inference.locator import Locator
@@ -41,9 +42,18 @@ class LoadDiscPatchd(Transform):
 
     Args:
         context: side of the patch over that of the crop, which leaves room to shift, scale and turn.
+        checker: without a `locator`, one that only refuses a label that misses the disc.
     """
 
-    def __init__(self, *, settings: Settings, context: float, locator: Locator | None = None) -> None:
+    def __init__(
+        self,
+        *,
+        settings: Settings,
+        context: float,
+        locator: Locator | None = None,
+        checker: Locator | None = None,
+    ) -> None:
+        self.checker = locator or checker
         self.context = context
         self.settings = settings
         self.locator = locator
@@ -64,9 +74,17 @@ class LoadDiscPatchd(Transform):
             assert self.locator, "an unlabelled photo needs a locator"
             return self.locator(photo).disc
         outlined = _true_disc(label)
-        detection = self.locator.best_detection(photo) if self.locator else None
+        detection = self.checker.best_detection(photo) if self.checker else None
+        if self.checker and detection and self.checker.contradicts(photo, detection, outlined):
+            raise PhotoError(
+                "its mask does not lie on its disc, as when a mask is turned, or another photo's"
+            )
         # A label is too precious to lose to a locator that misses its disc.
-        return detection.disc if detection and detection.disc.agrees_with(outlined) else outlined
+        return (
+            detection.disc
+            if self.locator and detection and detection.disc.agrees_with(outlined)
+            else outlined
+        )
 
 
 class LoadWholePatchd(Transform):

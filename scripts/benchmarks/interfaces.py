@@ -20,6 +20,7 @@ from tempfile import TemporaryDirectory
 
 import click
 import numpy as np
+import pydicom
 from PIL import Image
 
 import cupdisc
@@ -125,9 +126,10 @@ def save_resized(side: int, original: Path, file: Path) -> None:
     image = Image.open(original)
     resized = image.resize((side, round(side * image.height / image.width)))
     if file.suffix == ".dcm":
-        import SimpleITK
-
-        SimpleITK.WriteImage(SimpleITK.GetImageFromArray(np.asarray(resized), isVector=True), file)
+        data = pydicom.Dataset()
+        data.SOPClassUID, data.SOPInstanceUID = pydicom.uid.OphthalmicPhotography8BitImageStorage, "1.2.3"
+        data.set_pixel_data(np.asarray(resized), "RGB", 8)
+        data.save_as(file, enforce_file_format=True)
     else:
         resized.save(file, quality=92, compress_level=3)
 

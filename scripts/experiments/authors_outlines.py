@@ -30,7 +30,7 @@ class AuthorsModel(Model):
 
     def segment(self, source: PhotoSource, acquisition: Acquisition = UNSTATED) -> Segmentation:
         photo = Photo(source)
-        crop = crop_disc(photo, self.locator(photo), self.settings)
+        crop = crop_disc(photo, self.locator, self.settings)
         channels = self.network(crop.pixels)
         rows, columns = crop.window.slices(crop.photo_shape)
         disc, cup = (

@@ -20,7 +20,6 @@ from cupdisc.inference.model import Model, load_model
 from cupdisc.inference.model_folder import DEFAULT_MODEL
 from cupdisc.io.cases import Case
 from cupdisc.io.name_pattern import NamePattern
-from cupdisc.io.patients import PatientTable
 from cupdisc.io.tables import write_table
 from cupdisc.study.segmenting import segment_to_folder
 from cupdisc.study.suggestions import suggest
@@ -91,7 +90,7 @@ def run(trial: Trial, clinic: Clinic) -> Record:
     with tempfile.TemporaryDirectory() as scratch:
         model, way = load_model(DEFAULT_MODEL), ""
         if trial.count:
-            outlined = with_patients(choose(trial, clinic, Path(scratch, "results")), PatientTable(None))
+            outlined = with_patients(choose(trial, clinic, Path(scratch, "results")))
             photos = {case.name: case.photo for case in clinic.pool}
             request = make_request(photos, outlined=outlined, seed=trial.seed)
             learned = adapt(request, Destination(Path(scratch, "model"), request), say=click.echo)

@@ -49,7 +49,7 @@ def test_segmenting_imports_no_heavy_library(tmp_path, photos):
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "onnxruntime" in imported
-    assert not imported & {"torch", "monai", "scipy", "skimage", "matplotlib", "nibabel", "SimpleITK"}
+    assert not imported & {"torch", "monai", "scipy", "skimage", "matplotlib", "nibabel", "itk", "pydicom"}
 
 
 def test_wrong_calls_exit_with_2_and_write_nothing(tmp_path, photos):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cupdisc.io.formats import dicom, nifti, raster
+from cupdisc.io.formats import dicom, itk_files, nifti, raster, tiff
 from cupdisc.io.formats.decoded import Decoded, reading
 
 
@@ -11,4 +11,8 @@ def decode(path: Path, least_side: float) -> Decoded:
     with reading(path):
         if nifti.is_nifti(path):
             return nifti.decode(path)
-        return dicom.decode(path) if dicom.is_dicom(path) else raster.decode(path, least_side)
+        if itk_files.is_itk_file(path):
+            return itk_files.decode(path)
+        if dicom.is_dicom(path):  # before TIFF, which its preamble may be
+            return dicom.decode(path)
+        return tiff.decode(path) if tiff.is_tiff(path) else raster.decode(path, least_side)

@@ -1,63 +1,150 @@
-"""DICOM photographs. Only the tags below are read, so nothing about a patient can reach an output."""
+"""DICOM photographs, through pydicom 2 or 3. Only the elements named here are read, so no patient's are."""
 
-import math
-import mmap
+import io
+import warnings
+import zlib
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 
 from cupdisc.core.acquisition import Eye
-from cupdisc.core.errors import PhotoError
-from cupdisc.io.formats.decoded import Decoded, Header, as_rgb_bytes
-from cupdisc.io.formats.itk_files import read_with_itk
+from cupdisc.core.errors import PhotoError, is_out_of_memory
+from cupdisc.io.formats.decoded import MOST_PIXELS, Decoded, Header, as_rgb_bytes, check_size
+from cupdisc.io.formats.raster import open_image
 
 SUFFIXES = (".dcm", ".dicom")
 
-_IMAGE_LATERALITY, _LATERALITY = "0020|0062", "0020|0060"
-_PIXEL_SPACING, _BITS_STORED = "0028|0030", "0028|0101"
 _EYES: dict[str, Eye] = {"R": "right", "L": "left"}
 _PREAMBLE = 128
-_COMPRESSED_PIXELS, _END_OF_PIXELS = b"\xe0\x7f\x10\0OB\0\0\xff\xff\xff\xff", b"\xfe\xff\xdd\xe0"
+_META_START = (
+    _PREAMBLE + 16
+)  # after the prefix, and the element that gives the length of the file's own group
+_COLOURS = (
+    "RGB",
+    "YBR_FULL",
+    "YBR_FULL_422",
+    "YBR_RCT",
+    "YBR_ICT",
+    "PALETTE COLOR",
+    "MONOCHROME1",
+    "MONOCHROME2",
+)
 
 
 def is_dicom(path: Path) -> bool:
     with path.open("rb") as file:
         start = file.read(_PREAMBLE + 4)
     # An old file has no preamble, and starts with its first group of tags.
-    return start[_PREAMBLE:] == b"DICM" or (path.suffix.lower() in SUFFIXES and start.startswith(b"\x08\0"))
+    return start[_PREAMBLE:] == b"DICM" or (
+        path.suffix.lower() in SUFFIXES and start.startswith((b"\x08\0", b"\x02\0"))
+    )
 
 
 def decode(path: Path) -> Decoded:
-    _check_complete(path)
-    keys = [_IMAGE_LATERALITY, _LATERALITY, _PIXEL_SPACING, _BITS_STORED]
-    values, tags = read_with_itk(path, "GDCMImageIO", keys)
-    bits = int(tags.get(_BITS_STORED, 8))
-    pixels = as_rgb_bytes(values, bits if 8 < bits < 16 else None)
-    if _is_undeclared_ybr(pixels):
-        pixels = cv2.cvtColor(pixels[..., [0, 2, 1]], cv2.COLOR_YCrCb2RGB)
-    eye = _EYES.get(tags.get(_IMAGE_LATERALITY) or tags.get(_LATERALITY, ""))
-    return Decoded.in_full(pixels, Header(eye, _pixel_size(tags.get(_PIXEL_SPACING, ""))))
-
-
-def _check_complete(path: Path) -> None:
-    """Where compressed pixels break off, ITK takes what follows for a length, and allocates gigabytes."""
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        start = content.rfind(_COMPRESSED_PIXELS)
-        if start >= 0 and content.find(_END_OF_PIXELS, start) < 0:
-            raise PhotoError("the file is truncated")
-
-
-def _is_undeclared_ybr(pixels: np.ndarray) -> bool:
-    """Some exporters wrap an ordinary JPEG and call it RGB. Its third channel is then redness, about 128."""
-    _, green, blue = pixels[::16, ::16].reshape(-1, 3).T
-    return bool(blue.min() > 100 and blue.mean() > green.mean() + 10)
-
-
-def _pixel_size(spacing: str) -> tuple[float, float] | None:
     try:
-        between_rows, between_columns = map(float, spacing.split("\\"))
-    except ValueError:
-        return None
-    sizes = (between_columns, between_rows)
-    return sizes if all(0 < size < math.inf for size in sizes) else None
+        data = _read(path)
+        return Decoded.in_full(_pixels(data), _header(data))
+    except Exception as error:
+        if isinstance(error, PhotoError) or is_out_of_memory(error) or getattr(error, "errno", None):
+            raise
+        # Its text may quote the header.
+        raise PhotoError("the file is truncated or damaged, or its compression is not supported") from None
+
+
+@cache
+def _pydicom() -> Any:
+    import pydicom  # slow to import
+
+    warnings.filterwarnings("ignore", module="pydicom")  # they quote values, and mend nothing for the user
+    return pydicom
+
+
+def _read(path: Path) -> Any:
+    """With its pixels still on the disk, and their size checked."""
+    pydicom = _pydicom()
+    with path.open("rb") as file:
+        if pydicom.uid.DeflatedExplicitVRLittleEndian.encode() in (start := file.read(1024)):
+            file.seek(_META_START + int.from_bytes(start[_META_START - 4 : _META_START], "little"))
+            _check_inflated_size(file)
+    data = pydicom.dcmread(path, defer_size="64 KB", force=True)
+    if "TransferSyntaxUID" not in data.file_meta:
+        is_implicit = not start[4:6].isalpha()
+        data.file_meta.TransferSyntaxUID = (
+            pydicom.uid.ImplicitVRLittleEndian if is_implicit else pydicom.uid.ExplicitVRLittleEndian
+        )
+    if "PixelData" not in data or not data.get("Rows"):
+        raise PhotoError("the file is truncated or damaged, or holds no picture")
+    check_size(data.Columns, data.Rows, int(data.get("NumberOfFrames") or 1))
+    return data
+
+
+def _check_inflated_size(file: io.BufferedReader) -> None:
+    """pydicom inflates such a file whole, before it reads its size."""
+    inflater, size = zlib.decompressobj(-zlib.MAX_WBITS), 0
+    while block := file.read(2**14):
+        if (size := size + len(inflater.decompress(block))) > MOST_PIXELS:
+            raise PhotoError(f"the file inflates to more than {MOST_PIXELS // 10**6} MB")
+
+
+def _pixels(data: Any) -> np.ndarray:
+    pydicom, syntax = _pydicom(), data.file_meta.TransferSyntaxUID
+    if (colours := data.PhotometricInterpretation) not in _COLOURS:
+        raise PhotoError("its colours are not stored as RGB, YBR_FULL, a palette or grey")
+    is_jpeg = syntax in (pydicom.uid.JPEGBaseline8Bit, pydicom.uid.JPEGExtended12Bit) and data.BitsStored == 8
+    if is_jpeg or syntax in pydicom.uid.JPEG2000TransferSyntaxes:
+        frames = (
+            getattr(pydicom.encaps, "generate_fragments", None) or pydicom.encaps.generate_pixel_data_fragment
+        )
+        _, *fragments = frames(_stream(data.PixelData))  # the first is a table of offsets
+        with open_image(io.BytesIO(b"".join(fragments))) as image:  # the stream has a size of its own
+            if is_jpeg and image.mode == "RGB":
+                return _jpeg_colours(image, declared_rgb=colours == "RGB")
+    if hasattr(data, "pixel_array_options"):
+        data.pixel_array_options(raw=True)  # as pydicom 2 gives them
+    values, bits = data.pixel_array, data.BitsStored
+    if colours == "PALETTE COLOR":
+        return as_rgb_bytes(pydicom.pixel_data_handlers.util.apply_color_lut(values, data))
+    if colours == "MONOCHROME1":
+        values = 2**bits - 1 - values
+    pixels = as_rgb_bytes(values, bits if 8 < bits < 16 else None)
+    return cv2.cvtColor(pixels[..., [0, 2, 1]], cv2.COLOR_YCrCb2RGB) if "YBR_FULL" in colours else pixels
+
+
+def _stream(content: bytes) -> Any:
+    stream = _pydicom().filebase.DicomBytesIO(content)
+    stream.is_little_endian = True
+    return stream
+
+
+def _jpeg_colours(image: Any, *, declared_rgb: bool) -> np.ndarray:
+    """A JPEG's own markers count first, since exporters wrap an ordinary one and call it RGB.
+
+    Without any, a decoder takes it for YBR. Only YBR is ever subsampled.
+    """
+    names, across, down, _ = zip(*image.layer, strict=True)
+    is_marked = "jfif" in image.info or "adobe" in image.info or bytes(names) == b"RGB"
+    if declared_rgb and not is_marked and len(set(zip(across, down, strict=True))) == 1:
+        image.draft("YCbCr", None)  # which leaves the three planes as they are
+    return np.asarray(image)
+
+
+def _header(data: Any) -> Header:
+    eye = _EYES.get(_values(data, "ImageLaterality") or _values(data, "Laterality"))
+    axes = "".join(each[:1] for each in _values(data, "PatientOrientation").split("\\"))
+    for name, millimetres in (("PixelSpacing", 1), ("PixelAspectRatio", None)):
+        try:
+            between_rows, between_columns = map(float, _values(data, name).split("\\"))
+        except ValueError:
+            continue
+        return Header.of_grid(axes, (between_columns, between_rows), millimetres=millimetres, eye=eye)
+    return Header.of_grid(axes, None, millimetres=None, eye=eye)
+
+
+def _values(data: Any, name: str) -> str:
+    """An element's text as it is stored, so that one that is not valid spoils no other."""
+    element = data.get_item(_pydicom().datadict.tag_for_keyword(name))
+    value = element.value if element else None
+    return value.decode("ascii", "replace").strip(" \0") if isinstance(value, bytes) else ""

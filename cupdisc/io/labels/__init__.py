@@ -1,14 +1,18 @@
 """Reading outlines that people drew."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
 from cupdisc.core.errors import CupdiscError, PhotoError
-from cupdisc.io.labels.encodings import label_of_classes, label_of_parts, marked_region
+from cupdisc.core.outlines import CUP, RIM
+from cupdisc.io.labels.contours import is_contour_file, read_contours
+from cupdisc.io.labels.encodings import cup_in, label_of_classes, label_of_parts, marks_in
 from cupdisc.io.labels.mask_files import read_layers
 from cupdisc.io.labels.packed import PackedLabel
+from cupdisc.io.labels.regions import UnclearError, box_of
 
 LabelSource = Path | PackedLabel
 
@@ -21,23 +25,46 @@ def read_label(sources: Sequence[LabelSource], shape: tuple[int, int] | None) ->
     if isinstance(sources[0], PackedLabel):
         return sources[0].unpacked()
     files = [each for each in sources if isinstance(each, Path)]
-    layers: list[tuple[Path, np.ndarray]] = []
+    if is_contour_file(files[0]):
+        layers = list(zip(files, read_contours(files, shape), strict=True))
+    else:
+        layers = list(_layers(files, shape))
+    if len(layers) > 2:
+        raise CupdiscError(f"{files[0]} has {len(layers)} layers, where a disc and a cup need two")
+    if len(layers) == 1:
+        with _about(files[0]):
+            return label_of_classes(layers[0][1])
+    if len(files) == 1:  # layers come in the order in which they were drawn
+        layers.sort(key=lambda pair: np.count_nonzero(pair[1]), reverse=True)
+    marks = []
+    for (file, layer), part in zip(layers, (RIM, CUP), strict=True):
+        with _about(file):
+            marks.append(marks_in(layer, part, is_soft_map=file.stem.lower().endswith("softmap")))
+    label, box = np.zeros(marks[0].shape, np.uint8), box_of(marks[0] | marks[1])
+    disc, cup = (each[box] for each in marks)
+    with _about(files[-1]):
+        cup = cup_in(cup, disc)
+    with _about(files[0]):
+        label[box] = label_of_parts(disc, cup)
+    return label
+
+
+def _layers(files: Sequence[Path], shape: tuple[int, int] | None) -> Iterator[tuple[Path, np.ndarray]]:
     for file in files:
-        try:
-            its_layers = read_layers(file, shape)
-        except PhotoError as error:
-            raise CupdiscError(f"{file}: {error}") from None
-        height, width = its_layers[0].shape[:2]
+        with _about(file):
+            layers = read_layers(file, shape)
+        height, width = layers[0].shape[:2]
         shape = shape or (height, width)
         if (height, width) != shape:
             raise CupdiscError(f"{file} is {width}x{height} pixels, but its photo is {shape[1]}x{shape[0]}")
-        layers += [(file, layer) for layer in its_layers]
-    if len(layers) == 1:
-        return label_of_classes(layers[0][1], files[0])
-    if len(layers) > 2:
-        raise CupdiscError(f"{files[0]} has {len(layers)} layers, where a disc and a cup need two")
-    regions = [marked_region(layer, file) for file, layer in layers]
-    if len(files) == 1:  # layers come in the order in which they were drawn
-        regions.sort(key=np.count_nonzero, reverse=True)
-    disc, cup = regions
-    return label_of_parts(disc, cup, files)
+        yield from ((file, layer) for layer in layers)
+
+
+@contextmanager
+def _about(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except PhotoError as error:
+        raise CupdiscError(f"{file}: {error}") from None
+    except UnclearError as error:
+        raise CupdiscError(f"{file} {error}") from None

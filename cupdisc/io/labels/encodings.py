@@ -1,64 +1,91 @@
 """Telling background, rim and cup apart, whichever values or colours a mask gives them."""
 
-from collections.abc import Sequence
-from pathlib import Path
-
 import cv2
 import numpy as np
 
-from cupdisc.core.errors import CupdiscError
-from cupdisc.core.outlines import CUP, RIM, largest_component
+from cupdisc.core.outlines import CUP, CUP_COLOUR, RIM
+from cupdisc.io.labels.regions import Region, UnclearError, box_of, hull_of, without_specks
 
 # Background, rim and cup, for a mask in which neither region lies inside the other.
 _USUAL_VALUES = [(0, 1, 2), (255, 128, 0), (0, 128, 255)]
 _INSIDE = 0.8  # a cup may reach the disc's edge, and there leaves a gap in the rim
-_LEAST_SHARE_IN_ONE_PIECE = 0.9
-_SPECK = 0.02  # of the largest piece's area
+_LEAST_CUP = 0.002  # of the disc's area; less is a slip of the cup's brush
 
 
-def label_of_classes(values: np.ndarray, file: Path) -> np.ndarray:
-    """The label of a mask with a value for each class. Two values outline the disc alone."""
+def label_of_classes(values: np.ndarray) -> np.ndarray:
+    """The label of a mask with a value for each class. With two, only a mark inside a line is a cup."""
     codes = _codes(values)
     background = _background(codes)
-    marked = _without_specks(codes != background)
-    box = _box(marked)
-    inner = np.where(marked[box], codes[box], background)
-    present = np.unique(inner[marked[box]]).tolist()
-    if not present:
-        raise CupdiscError(f"{file} is blank: it outlines no disc")
+    if not (marked := codes != background).any():
+        raise UnclearError("is blank: it outlines no disc")
+    box = box_of(without_specks(marked))
+    label, marked, inner = np.zeros(codes.shape, np.uint8), marked[box], codes[box]
+    present = np.unique(inner[marked]).tolist()
     if len(present) > 2:
-        raise CupdiscError(
-            f"{file} holds {len(present) + 1} different values, where background, rim and cup need three; "
+        raise UnclearError(
+            f"holds {len(present) + 1} different values, where background, rim and cup need three; "
             "save it without smoothing, in a lossless format such as PNG"
         )
-    label = np.zeros(codes.shape, np.uint8)
-    label[box] = _whole_disc(marked[box], file)
-    if len(present) == 2:
-        cup = inner == _cup_value(inner, background, present, file)
-        label[box][_without_specks(cup)] = CUP
+    disc = Region.of(marked, "disc")
+    marked, cup = marked & disc.whole, disc.inner
+    if len(present := np.unique(inner[marked]).tolist()) == 2:
+        first, second = (without_specks((inner == value) & marked) for value in present)
+        cup = (inner == _cup_value(first, second, background, present)) & marked
+    elif _is_cups_own(values[box][marked][0]):
+        raise UnclearError("has only the cup's value; the disc must be outlined too")
+    elif disc.is_divided:
+        raise UnclearError("has lines that touch or cross; fill them, or give the cup a colour of its own")
+    label[box] = _label(disc, cup_in(cup))
     return label
 
 
-def label_of_parts(disc: np.ndarray, cup: np.ndarray, files: Sequence[Path]) -> np.ndarray:
+def label_of_parts(disc_marks: np.ndarray, cup: np.ndarray) -> np.ndarray:
     """The label of a disc and a cup that were saved apart."""
-    if not disc.any():
-        raise CupdiscError(f"{files[0]} is blank: it outlines no disc")
-    label = np.zeros(disc.shape, np.uint8)
-    box = _box(disc | cup)
-    disc, cup = _whole_disc(disc[box], files[0]), _filled(cup[box])
-    if np.count_nonzero(cup) > np.count_nonzero(disc) or 2 * np.sum(cup & disc) < np.sum(cup):
-        raise CupdiscError(f"{files[-1]} has a cup that does not lie inside the disc")
-    label[box] = np.where(cup & disc, CUP, disc * RIM)
-    return label
+    if not disc_marks.any():
+        raise UnclearError("is blank: it outlines no disc")
+    around_cup = cv2.dilate(cup.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool) & ~cup
+    is_rim = cup.any() and disc_marks[cup].mean() < 0.5 and disc_marks[around_cup].mean() > 0.3
+    return _label(Region.of(disc_marks | cup if is_rim else disc_marks, "disc"), cup)
 
 
-def marked_region(values: np.ndarray, file: Path) -> np.ndarray:
-    """The one region of a mask whose edge may be smoothed."""
-    if file.stem.lower().endswith("softmap"):  # Drishti-GS's truth is where all graders agree
+def cup_in(marks: np.ndarray, disc_marks: np.ndarray | None = None) -> np.ndarray:
+    if not marks.any():
+        return marks
+    cup = Region.of(marks, "cup").to_the_middle()
+    if disc_marks is not None and disc_marks.any():
+        hull, area = hull_of(disc_marks), np.count_nonzero(cup)
+        if area > np.count_nonzero(hull) or 2 * np.count_nonzero(cup & hull) < area:
+            raise UnclearError("has a cup that does not lie inside the disc")
+    return cup
+
+
+def marks_in(values: np.ndarray, part: int, *, is_soft_map: bool = False) -> np.ndarray:
+    """What a mask of one part marks, though its edge may be smoothed. `part` is `RIM` or `CUP`."""
+    if is_soft_map:  # Drishti-GS's truth is where all graders agree
         return _codes(values) == 255
     background = np.median(_border(values), axis=0).astype(np.float32)
     distance = np.atleast_3d(np.abs(values - background)).max(axis=2)
+    if distance.any() and _holds_both_parts(values, distance > 0):
+        return label_of_classes(values) >= part
     return distance > distance.max() / 2
+
+
+def _label(disc: Region, cup: np.ndarray) -> np.ndarray:
+    if np.count_nonzero(cup) < _LEAST_CUP * np.count_nonzero(disc.whole):
+        return disc.whole.astype(np.uint8)  # a ring alone may be the rim, whose outer edge counts
+    inside = disc.to_the_middle()
+    return inside * np.uint8(RIM) + (cup & inside)
+
+
+def _holds_both_parts(values: np.ndarray, marked: np.ndarray) -> bool:
+    """Two values, of which the rarer is more than a speck."""
+    _, counts = np.unique(_codes(values[box := box_of(marked)])[marked[box]], return_counts=True)
+    return len(counts) == 2 and counts.min() > 0.01 * counts.max()
+
+
+def _is_cups_own(value: np.ndarray) -> bool:
+    """As cupdisc writes the cup: by its class, or by its colour once an editor has dropped the palette."""
+    return set(np.atleast_1d(value)[:3].tolist()) == {CUP} or tuple(np.atleast_1d(value)[:3]) == CUP_COLOUR
 
 
 def _codes(values: np.ndarray) -> np.ndarray:
@@ -81,48 +108,12 @@ def _background(codes: np.ndarray) -> float:
     return candidates[counts.argmax()].item()
 
 
-def _box(region: np.ndarray) -> tuple[slice, slice]:
-    left, top, width, height = cv2.boundingRect(np.ascontiguousarray(region).view(np.uint8))
-    return slice(top, top + height), slice(left, left + width)
-
-
-def _filled(region: np.ndarray) -> np.ndarray:
-    contours, _ = cv2.findContours(region.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return cv2.drawContours(np.zeros(region.shape, np.uint8), contours, -1, (1,), cv2.FILLED).view(bool)
-
-
-def _without_specks(region: np.ndarray) -> np.ndarray:
-    """A stray touch of the brush would stretch the region's extents."""
-    kept, box = np.zeros_like(region), _box(region)
-    if region[box].size:
-        _, pieces, statistics, _ = cv2.connectedComponentsWithStats(region[box].astype(np.uint8))
-        areas = statistics[:, cv2.CC_STAT_AREA]
-        kept[box] = region[box] & (areas >= _SPECK * areas[1:].max())[pieces]
-    return kept
-
-
-def _whole_disc(region: np.ndarray, file: Path) -> np.ndarray:
-    """Without holes, since some draw only the rim, or only a line."""
-    disc = _filled(region)
-    if np.count_nonzero(largest_component(disc)) < _LEAST_SHARE_IN_ONE_PIECE * np.count_nonzero(disc):
-        raise CupdiscError(f"{file} marks several separate regions, so it is not clear which is the disc")
-    return disc
-
-
-def _cup_value(codes: np.ndarray, background: float, present: list[float], file: Path) -> float:
+def _cup_value(first: np.ndarray, second: np.ndarray, background: float, present: list[float]) -> float:
     """The value whose region lies inside the other's."""
-    first, second = (codes == value for value in present)
-    inside = [_share_inside(first, second), _share_inside(second, first)]
+    inside = [float(hull_of(second)[first].mean()), float(hull_of(first)[second].mean())]
     if max(inside) >= _INSIDE > min(inside):
         return present[int(np.argmax(inside))]
     for usual_background, rim, cup in _USUAL_VALUES:
         if (background, {*present}) == (usual_background, {rim, cup}):
             return cup
-    raise CupdiscError(
-        f"{file} is ambiguous: neither of its two regions lies inside the other, as a cup does"
-    )
-
-
-def _share_inside(region: np.ndarray, other: np.ndarray) -> float:
-    hull = cv2.convexHull(cv2.findNonZero(other.astype(np.uint8)))
-    return float(cv2.fillConvexPoly(np.zeros(region.shape, np.uint8), hull, (1,))[region].mean())
+    raise UnclearError("is ambiguous: neither of its two regions lies inside the other, as a cup does")

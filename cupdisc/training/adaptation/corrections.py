@@ -9,6 +9,7 @@ import numpy as np
 from cupdisc.analysis.cup_curve import CupCurve, fit_shift
 from cupdisc.analysis.measurements import Extent
 from cupdisc.analysis.offsets import fit_offset, offset_between
+from cupdisc.core.frame import Frame
 from cupdisc.core.outlines import Outlines
 from cupdisc.core.threads import map_in_threads
 from cupdisc.inference.model import Model
@@ -27,7 +28,8 @@ class Corrections:
 
         def compare(example: Example) -> tuple[float, float, float]:
             found, truth = model.outline(example.crop).outlines, Outlines.of_mask(example.label)
-            (vcdr, by_area), (true_vcdr, true_by_area) = map(_ratios, (found, truth))
+            frame = example.crop.context.header.frame
+            (vcdr, by_area), (true_vcdr, true_by_area) = _ratios(found, frame), _ratios(truth, frame)
             # The height is what counts, and the area scatters less.
             shift = (true_vcdr - vcdr + (true_by_area - by_area) * (vcdr / by_area if by_area else 1)) / 2
             return offset_between(found.disc, truth.disc), vcdr, shift
@@ -69,7 +71,7 @@ class Corrections:
         return replace(settings, disc_offset=round(total, 4), cup_curve=curve)
 
 
-def _ratios(outlines: Outlines) -> tuple[float, float]:
+def _ratios(outlines: Outlines, frame: Frame) -> tuple[float, float]:
     """Of cup to disc: in height, and in the root of the area."""
-    disc, cup = Extent.both(outlines)
+    disc, cup = Extent.both(outlines, frame)
     return cup.height / disc.height, math.sqrt(cup.area / disc.area)

@@ -28,7 +28,10 @@ def write_comparison(
         return np.abs(np.subtract(after[name].areas, before[name].areas)).sum() / before[name].areas[0]
 
     shown = sorted(before, key=change, reverse=True)[:_MOST_SHOWN]
-    pairs = [(name, *_picture(before[name].crop), before[name], after.get(name)) for name in shown]
+    pairs = [
+        (name, *_picture(before[name].crop.stored or before[name].crop), before[name], after.get(name))
+        for name in shown
+    ]
     template = jinja2.Template(_TEMPLATE.read_text(encoding="utf-8"), autoescape=True, trim_blocks=True)
     page = template.render(
         pairs=pairs,

@@ -4,32 +4,36 @@ import random
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TypeVar
 
 from cupdisc.core.errors import CupdiscError
 from cupdisc.core.fingerprint import content_of
+from cupdisc.core.paths import some_of
 from cupdisc.io.cases import Case
 from cupdisc.io.name_pattern import NamePattern, patient_key
-from cupdisc.io.patients import PatientTable
+from cupdisc.io.patients import find_patients
+from cupdisc.io.photo_table import Titles
 
 Item = TypeVar("Item")
 
 
-def with_patients(cases: Sequence[Case], table: PatientTable, names: NamePattern | None = None) -> list[Case]:
+def with_patients(
+    cases: Sequence[Case],
+    table: Path | None = None,
+    names: NamePattern | None = None,
+    titles: Titles | None = None,
+) -> list[Case]:
     """Each case with a key for its patient: by the pattern, the table, or what the case knew.
 
     Where none of them says, only the copies of a photo share one.
     """
-
-    def patient_of(case: Case) -> str:
-        subject = names and names.read(case.photo)
-        return (subject and subject.patient) or table.patient_of(case.name, case.photo) or case.patient
-
-    patients = [patient_key(patient_of(case)) for case in cases]
+    found = find_patients({case.name: case.photo for case in cases}, table, names, titles)
+    patients = [found.get(case.name) or patient_key(case.patient) for case in cases]
     unknown = [case.name for case, patient in zip(cases, patients, strict=True) if not patient]
-    if unknown and (names or table.file):
-        stated = f"the pattern {names.text}" if names else table.file
-        raise CupdiscError(f"{stated} gives no patient for {', '.join(unknown)}")
+    if unknown and (names or table):
+        stated = f"the pattern {names.text}" if names else table
+        raise CupdiscError(f"{stated} gives no patient for {some_of(unknown, 20)}")
     first_with: dict[str, str] = {}
     contents = (content_of(case.photo) or str(case.photo) for case in cases)
     return [

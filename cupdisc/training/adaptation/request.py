@@ -17,7 +17,8 @@ from cupdisc.inference.settings import SETTINGS_FILE
 from cupdisc.io.cases import Case, check_cases
 from cupdisc.io.labels import read_label
 from cupdisc.io.name_pattern import NamePattern
-from cupdisc.io.patients import PatientTable
+from cupdisc.io.patients import patients_table
+from cupdisc.io.photo_table import Titles
 from cupdisc.study.labels import find_labelled
 from cupdisc.training.adaptation.lineage import untaught
 from cupdisc.training.adaptation.patients import with_patients
@@ -65,15 +66,19 @@ class Request:
 
 
 def read_outlined(
-    labelled: Path, *, patients: Path | None = None, names: NamePattern | None = None, seed: int = 0
+    labelled: Path,
+    *,
+    patients: Path | None = None,
+    names: NamePattern | None = None,
+    titles: Titles | None = None,
+    seed: int = 0,
 ) -> list[Case]:
     """The cases of a labelled folder that are worth reading, with their patients."""
-    cases = find_labelled(labelled)
+    cases = with_patients(find_labelled(labelled), patients or patients_table(labelled), names, titles)
     drawn, accepted = (subsample([case for case in cases if case.accepted == flag], seed) for flag in (0, 1))
     cups = [Cup(_vcdr_of(case), case.name) for case in accepted]
     accepted = [accepted[index] for index in spread_over(cups, _MOST_ACCEPTED)]
-    table = PatientTable(patients) if patients else PatientTable.in_folder(labelled)
-    return with_patients([*drawn, *accepted], table, names)
+    return [*drawn, *accepted]
 
 
 def check_enough(outlined: Sequence[Case]) -> None:

@@ -16,7 +16,7 @@ def test_a_cup_is_scaled_until_its_vcdr_is_on_the_curve(vcdr, drawn):
         {"cup_curve": {"found": [0, 0.25, 0.4, 0.8, 1], "drawn": [0, 0, 0.3, 0.9, 1]}}
     )
     photo = Photo(paint(eye_mask((400, 400), (200, 200), (100, 100), (80 * vcdr, 100 * vcdr))))
-    crop = crop_disc(photo, colour_locator()(photo), settings)
+    crop = crop_disc(photo, colour_locator(), settings)
     result = outline_disc(crop, read_colours(crop.pixels), settings).measurements
     assert (result.vcdr, result.hcdr) == pytest.approx((drawn, 0.8 * drawn), abs=0.015)
     assert result.disc_height_px == pytest.approx(200, abs=2)

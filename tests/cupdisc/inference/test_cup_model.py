@@ -28,7 +28,7 @@ def svae_result(retina):
 def test_the_cup_comes_from_the_network_and_stays_in_the_helpers_disc():
     mask = eye_mask()
     photo = Photo(paint(mask))
-    crop = crop_disc(photo, colour_locator()(photo), SVAE_SETTINGS, DiscModel(read_colours, SETTINGS))
+    crop = crop_disc(photo, colour_locator(), SVAE_SETTINGS, DiscModel(read_colours, SETTINGS))
     logits = read_colours(crop.pixels)[1:]
     assert dice(outline_disc(crop, logits, SVAE_SETTINGS).cup, mask == 2) > 0.97
     everywhere, nowhere = (outline_disc(crop, logits + shift, SVAE_SETTINGS) for shift in (99, -99))
@@ -48,7 +48,7 @@ def test_the_same_photo_gives_the_same_mask(retina, svae_result):
 
 def test_the_cup_follows_the_photo(retina):
     model = load_model(SVAE_BUNDLE)
-    crop = crop_disc(Photo(retina), model.locator(Photo(retina)), model.settings).pixels
+    crop = crop_disc(Photo(retina), model.locator, model.settings).pixels
     shifts = [
         np.argwhere(model.network(np.roll(crop, shift, axis=0))[0] > 0)[:, 0].mean() for shift in (-8, 8)
     ]

@@ -1,10 +1,17 @@
+import tempfile
 from itertools import chain
+from pathlib import Path
 
+import cv2
+import forms
+import numpy as np
 import pytest
-from generated import eye_mask, labelled_folder, save, write
+from generated import ellipse, eye_mask, labelled_folder, paint, save, write
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from cupdisc.core.errors import CupdiscError
-from cupdisc.io.cases import find_cases
+from cupdisc.io.cases import check_cases, find_cases
 from cupdisc.io.labels.layouts import camera_photos
 from cupdisc.io.splits import Splits
 
@@ -94,6 +101,45 @@ LAYOUTS = {
         },
         ["2. All Segmentation Groundtruths/a. Training Set/3. Hard Exudates/IDRiD_01_EX.tif"],
     ),
+    "REFUGE's test set": (
+        {
+            f"Test400/T000{at}.jpg": [f"REFUGE-Test-GT/Disc_Cup_Masks/{kind}/T000{at}.bmp"]
+            for at, kind in enumerate("GN")
+        },
+        ["REFUGE-Test-GT/Disc_Fovea_Illustration/T0000.jpg"],
+    ),
+    "RIM-ONE DL": (
+        {
+            "RIM-ONE_DL_images/partitioned_by_hospital/test_set/normal/r1_Im001.png": [
+                f"RIM-ONE_DL_reference_segmentations/normal/r1_Im001-1-{part}-T.png"
+                for part in ("Disc", "Cup")
+            ]
+        },
+        [
+            "RIM-ONE_DL_images/partitioned_randomly/training_set/normal/r1_Im001.png",
+            "RIM-ONE_DL_reference_segmentations/normal/r1_Im001-1-Cup-T.txt",
+        ],
+    ),
+    "PAPILA": (
+        {
+            "FundusImages/RET002OD.jpg": [
+                f"ExpertsSegmentations/Contours/RET002OD_{part}_exp1.txt" for part in ("disc", "cup")
+            ]
+        },
+        [
+            "ExpertsSegmentations/Contours/RET002OD_cup_exp2.txt",
+            "ExpertsSegmentations/ImagesWithContours/Opht_cont_RET002OD.jpg",
+        ],
+    ),
+    "folders named after findings": (
+        {f"{folder}/1.jpg": [f"{folder}/1_mask.png"] for folder in ("with lesions", "healthy")},
+        [],
+    ),
+    "photos named as masks are": (
+        {"x_disc.jpg": ["x_disc_mask.png"], "y.jpg": ["y_OD.png", "y_OC.png"], "z_OD.jpg": ["z_OD_gt.png"]},
+        [],
+    ),
+    "the same in folders": ({"images/x_disc.jpg": ["masks/x_disc_mask.png"]}, []),
     "PALM": (
         {"PALM-Training400/H0001.jpg": ["PALM-Training400-Annotation-D&F/Disc_Masks/H0001.bmp"]},
         ["PALM-Training400-Annotation-Lesion/Lesion_Masks/Atrophy/H0001.bmp"],
@@ -132,3 +178,83 @@ def test_splits_are_read_as_a_spreadsheet_saves_them(tmp_path):
     assert splits.choose(["a.png", "b.png"], "train", photo_of=tmp_path.joinpath) == ["a.png"]
     with pytest.raises(CupdiscError, match=r"does not put .*c\.png"):
         splits.choose(["c.png"], "train", photo_of=tmp_path.joinpath)
+
+
+def test_files_that_their_names_leave_out_are_counted(tmp_path, caplog):
+    pairs, others = LAYOUTS["RIM-ONE DL"]
+    for name in chain(pairs, *pairs.values(), others):
+        write(tmp_path / name, b"")
+    find_cases(tmp_path)
+    assert "1 in RIM-ONE_DL_images/partitioned_randomly/training_set/normal" in caplog.text
+
+
+def test_only_a_masks_name_says_that_there_is_no_cup(tmp_path):
+    for name, mask in {
+        "a_nocup": eye_mask().clip(0, 1),
+        "b": eye_mask().clip(0, 1),
+        "c no-cup": eye_mask(),
+    }.items():
+        save(paint(eye_mask()), tmp_path / f"images/{name[0]}.png")
+        save(mask, tmp_path / f"masks/{name}.png")
+    cases = find_cases(tmp_path)
+    assert [case.no_cup for case in cases] == [True, False, True]
+    with pytest.raises(CupdiscError, match=r"used:\n.*c no-cup\.png has a cup, though"):
+        check_cases(cases)
+
+
+@pytest.mark.parametrize("orientation", [2, 3, 4])
+def test_a_mask_on_the_stored_grid_of_a_turned_photo_is_refused(tmp_path, orientation):
+    write(tmp_path / "images/a.jpg", forms.turned(paint(eye_mask()), "JPEG", orientation))
+    save(eye_mask(), tmp_path / "masks/a.png")
+    assert np.array_equal(check_cases(find_cases(tmp_path))["a.jpg"].unpacked(), eye_mask())
+    save(forms.STORED[orientation](eye_mask()), tmp_path / "masks/a.png")
+    with pytest.raises(CupdiscError, match="before the photo's EXIF orientation"):
+        check_cases(find_cases(tmp_path))
+
+
+def outline(region):
+    contours, _ = cv2.findContours(region.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    return cv2.drawContours(np.zeros(region.shape, np.uint8), contours, -1, 1, 1)
+
+
+def png(values):
+    return cv2.imencode(".png", np.uint8(values))[1].tobytes()
+
+
+# From a label to its files, by their endings.
+ENCODINGS = [
+    lambda m: {".png": png(m)},
+    lambda m: {"_mask.png": png(np.array([255, 128, 0])[m])},
+    lambda m: {"_gt.png": png(np.array([(0, 0, 0), (0, 200, 0), (200, 0, 0)])[m])},
+    lambda m: {"_disc.png": png(255 * (m > 0)), "_cup.png": png(255 * (m == 2))},
+    lambda m: {"_OD.png": png(m == 1), "_OC.png": png(255 * (m < 2))},
+    lambda m: {"_label.png": png(100 * outline(m > 0) + 200 * outline(m == 2))},
+    lambda m: {"_seg.png": png(outline(m > 0) | outline(m == 2))},
+    lambda m: {"_mask.nii": forms.nifti(m.T)},
+    lambda m: {".seg.nrrd": forms.as_nrrd(m.T[..., None])},
+]
+# The folders of a photo, and of its masks.
+FOLDERS = [
+    ("images", "masks"),
+    ("Images/anna", "Masks/anna"),
+    ("photos/7", "labels/7"),
+    ("a", "a/GT"),
+    ("", ""),
+]
+
+
+@settings(max_examples=10, deadline=None)
+@given(st.integers(0, 2**32 - 1))
+def test_a_random_label_is_read_back_from_every_encoding_in_every_layout(seed):
+    random = np.random.default_rng(seed)
+    centre, radii = random.uniform(45, 55, 2), random.uniform(25, 40, 2)
+    cup = ellipse((100, 110), centre + random.uniform(-2, 2, 2), radii * random.uniform(0.2, 0.75, 2))
+    mask = ellipse((100, 110), centre, radii).astype(np.uint8) + cup
+    for photos, masks in FOLDERS:
+        with tempfile.TemporaryDirectory() as folder:
+            for number, encode in enumerate(ENCODINGS[photos == masks :]):
+                save(paint(mask), Path(folder, photos, f"eye{number}.jpg"))
+                for ending, content in encode(mask).items():
+                    write(Path(folder, masks, f"eye{number}{ending}"), content)
+            labels = check_cases(find_cases(folder))
+        assert [np.array_equal(label.unpacked(), mask) for label in labels.values()] == [True] * (number + 1)

@@ -1,10 +1,11 @@
 import gzip
 
+import cv2
 import forms
 import nrrd
 import numpy as np
 import pytest
-from generated import eye_mask, save, write
+from generated import dice, eye_mask, save, write
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -14,6 +15,16 @@ from cupdisc.io.labels import read_label
 from cupdisc.io.labels.packed import PackedLabel
 
 MASK = eye_mask()
+
+
+def lines(region, width):
+    """Along the edge of what is not 0."""
+    contours, _ = cv2.findContours(region, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    return cv2.drawContours(np.zeros_like(region), contours, -1, 1, width)
+
+
+def extents(label):
+    return np.array([cv2.boundingRect((label >= part).view(np.uint8)) for part in (1, 2)])
 
 
 @pytest.mark.parametrize("values", [(0, 1, 2), (255, 128, 0), (0, 128, 255), (0, 2, 1), (0, 255, 127)])
@@ -116,6 +127,33 @@ def test_a_lone_cup_from_slicer_is_not_taken_for_a_disc(tmp_path):
         ("halves.png", (MASK > 0) * np.repeat([70, 200], [250, 150]).astype(np.uint8), "is ambiguous"),
         ("lesions.png", (MASK | MASK[:, ::-1]).clip(0, 1), "marks several separate regions"),
         ("atrophy.png", MASK + eye_mask(disc=(50, 60)).clip(0, 1), "holds 4 different values"),
+        ("cup.png", (MASK == 2) * np.uint8(2), "has only the cup's value"),
+        (
+            "blot.png",
+            MASK | eye_mask(centre=(250, 230), disc=(10, 10), cup=(1, 1)).clip(0, 1),
+            "marks several",
+        ),
+        ("open.png", lines(MASK, 1) * (np.arange(400) < 280), "has a line around the disc with a wide gap"),
+        (
+            "open cup.png",
+            lines(MASK, 1) + 2 * lines(MASK // 2, 1) * (np.arange(300) < 130)[:, None],
+            "has a line around the cup",
+        ),
+        (
+            "touching.png",
+            lines(MASK, 1) | lines(eye_mask(centre=(250, 140), disc=(25, 30)), 1),
+            "has lines that touch",
+        ),
+        (
+            "rim.png",
+            (MASK > 0) & (eye_mask(centre=(250, 140), disc=(28, 45)) == 0),
+            "has a disc that is far from round",
+        ),
+        (
+            "dotted.png",
+            lines(MASK, 1) * (np.indices(MASK.shape).sum(axis=0) % 8 < 6) + MASK // 2,
+            "has many small",
+        ),
         ("blank.png", MASK * 0, "is blank"),
         ("lossy.jpg", MASK * 127, "holds .* lossless"),
     ],
@@ -129,3 +167,63 @@ def test_a_bad_mask_is_an_error_that_names_the_file(tmp_path, name, values, caus
 def test_any_mask_is_packed_exactly(seed):
     mask = np.pad(np.random.default_rng(seed).integers(0, 3, (9, 13), np.uint8), [(seed % 3, 0), (0, 2)])
     assert np.array_equal(PackedLabel.of(mask).unpacked(), mask)
+
+
+@pytest.mark.parametrize("cups_value", [255, 100])
+def test_two_lines_give_the_filled_mask_in_one_colour_or_two(tmp_path, cups_value):
+    drawn = 255 * lines(MASK, 1) + cups_value * lines(MASK // 2, 1)
+    assert np.array_equal(read_label([save(drawn, tmp_path / "lines.png")], None), MASK)
+
+
+@pytest.mark.parametrize("width", [1, 3, 5])
+@pytest.mark.parametrize("flaw", ["none", "gaps", "dashes", "overshoot"])
+@pytest.mark.parametrize("files", ["one colour", "two colours", "two files"])
+def test_lines_as_a_hand_draws_them_give_nearly_the_filled_mask(tmp_path, width, flaw, files):
+    mask = eye_mask((500, 600), (300, 250), (110, 120), (50, 70))
+    disc, cup = lines(mask, width), lines(mask // 2, width)
+    if flaw == "gaps":
+        disc[:250, 292:308] = cup[250:, 296:304] = 0
+    elif flaw == "dashes":
+        disc[::24] = disc[1::24] = cup[:, ::16] = 0
+    elif flaw == "overshoot":
+        cv2.line(disc, (300, 130), (325, 100), 1, width)
+    parts = {"one colour": [disc | cup], "two colours": [disc + 2 * cup], "two files": [disc, cup]}[files]
+    label = read_label([save(100 * part, tmp_path / f"{at}.png") for at, part in enumerate(parts)], None)
+    assert extents(label) == pytest.approx(extents(mask), abs=2 + width * (flaw == "overshoot"))
+    assert min(dice(label >= part, mask >= part) for part in (1, 2)) > 0.975
+
+
+@pytest.mark.parametrize(
+    ("value", "row"), [(1, 230), (2, 230), (2, 165), (1, 120), (0, 120), (0, 165), (77, 20)]
+)
+def test_a_stray_pixel_of_any_value_changes_nothing(tmp_path, value, row):
+    mask = MASK.copy()
+    mask[row, 250] = value
+    parts = [save(part, tmp_path / f"{at}.png") for at, part in enumerate((mask > 0, mask == 2))]
+    for files in ([save(mask, tmp_path / "mask.png")], parts):
+        assert np.array_equal(read_label(files, MASK.shape), MASK)
+
+
+def test_a_speck_of_the_cups_value_makes_no_cup(tmp_path):
+    mask = MASK.clip(0, 1)
+    mask[120, 250] = 2
+    assert np.array_equal(read_label([save(mask, tmp_path / "mask.png")], None), MASK > 0)
+
+
+@pytest.mark.parametrize("values", [(255, 128, 0), (0, 1, 2), (0, 128, 255)])
+def test_either_of_two_files_may_hold_both_parts(tmp_path, values):
+    both = save(np.uint8(values)[MASK], tmp_path / "both.png")
+    disc, cup = (save(part <= MASK, tmp_path / f"{part}.png") for part in (1, 2))
+    for files in ([both, cup], [disc, both]):
+        assert np.array_equal(read_label(files, MASK.shape), MASK)
+
+
+def test_papilas_corners_enclose_the_pixels_inside_them(tmp_path):
+    squares = {"disc": (9.5, 49.5), "cup": (19.5, 29.5)}
+    files = [
+        write(tmp_path / f"RET1OD_{part}_exp1.txt", f"{a} {a}\n{b + 5} {a}\n{b + 5} {b}\n{a} {b}\n".encode())
+        for part, (a, b) in squares.items()
+    ]
+    assert extents(read_label(files, (60, 70))).tolist() == [[10, 10, 45, 40], [20, 20, 15, 10]]
+    with pytest.raises(CupdiscError, match="corners outside its photo"):
+        read_label(files, (30, 30))

@@ -1,16 +1,25 @@
 import gzip
+import io
 import struct
+import subprocess
+import sys
 import zlib
+from pathlib import Path
 
 import forms
 import numpy as np
+import pydicom
 import pytest
+import tifffile
+import torch
 from generated import eye_mask, paint, save, write
-from pydicom.uid import JPEGBaseline8Bit
+from PIL import Image
+from pydicom.uid import DeflatedExplicitVRLittleEndian, JPEGBaseline8Bit
 
-from cupdisc.core.errors import CupdiscError, PhotoError
+from cupdisc.core.errors import NO_MEMORY, CupdiscError, PhotoError
+from cupdisc.core.fingerprint import content_of
 from cupdisc.core.geometry import Window
-from cupdisc.io.formats.decoded import Header
+from cupdisc.io.formats.decoded import TOO_LARGE
 from cupdisc.io.photo import Photo
 
 PICTURE = paint(eye_mask())
@@ -33,7 +42,7 @@ def test_a_palette_gives_the_very_colours(tmp_path):
     assert np.array_equal(Photo(write(tmp_path / "eye.png", forms.with_palette(PICTURE))).pixels, PICTURE)
 
 
-@pytest.mark.parametrize("bits", [8, 12, 16])
+@pytest.mark.parametrize("bits", [8, 10, 12, 16])
 def test_grey_of_any_depth_gives_the_same_levels(tmp_path, bits):
     values = forms.deep(PICTURE[..., 1], bits)
     in_dicom = write(tmp_path / "eye.dcm", forms.dicom(values, colours="MONOCHROME2"))
@@ -43,7 +52,16 @@ def test_grey_of_any_depth_gives_the_same_levels(tmp_path, bits):
 
 @pytest.mark.parametrize(
     "array",
-    [PICTURE / 255, PICTURE.astype(int), forms.deep(PICTURE, 12), np.dstack([PICTURE, PICTURE[..., 0]])],
+    [
+        PICTURE / 255,
+        PICTURE.astype(int),
+        forms.deep(PICTURE, 12),
+        np.dstack([PICTURE, PICTURE[..., 0]]),
+        PICTURE.transpose(2, 0, 1),
+        torch.tensor(PICTURE / 255).permute(2, 0, 1)[None].requires_grad_(),
+        Image.fromarray(PICTURE),
+        Image.open(io.BytesIO(forms.turned(PICTURE, "PNG", 6))),
+    ],
 )
 def test_arrays_are_read_as_files_are(array):
     assert np.array_equal(Photo(array).pixels, PICTURE)
@@ -58,7 +76,8 @@ def test_arrays_are_read_as_files_are(array):
     ],
 )
 def test_dicom_gives_the_side_and_the_pixel_size(tmp_path, tags, eye, pixel_size):
-    assert Photo(write(tmp_path / "eye", forms.dicom(PICTURE, **tags))).header == Header(eye, pixel_size)
+    header = Photo(write(tmp_path / "eye", forms.dicom(PICTURE, **tags))).header
+    assert (header.eye, header.pixel_size) == (eye, pixel_size)
 
 
 @pytest.mark.parametrize(
@@ -73,9 +92,13 @@ def test_nifti_gives_a_pixel_size_only_where_one_was_set(tmp_path, spacing, unit
 def test_a_stack_of_pictures_is_no_photo(tmp_path):
     stack = np.zeros((40, 40, 9), np.uint8)
     frames = forms.dicom(stack[..., 0], stack.tobytes(), colours="MONOCHROME2", NumberOfFrames=9)
-    for file in (write(tmp_path / "oct.dcm", frames), write(tmp_path / "oct.nii", forms.nifti(stack))):
+    others = [Image.fromarray(PICTURE + number) for number in range(1, 9)]
+    contents = {"oct.dcm": frames, "oct.nii": forms.nifti(stack), "oct.nrrd": forms.as_nrrd(stack)}
+    contents["visits.tif"] = forms.pages(*[(PICTURE[: 300 - number], {}) for number in range(9)])
+    contents["film.gif"] = forms.encoded(PICTURE, "GIF", save_all=True, append_images=others)
+    for name, content in contents.items():
         with pytest.raises(PhotoError, match="stack of 9 pictures"):
-            Photo(file)
+            Photo(write(tmp_path / name, content))
 
 
 @pytest.mark.filterwarnings("ignore:Corrupt EXIF")
@@ -130,7 +153,71 @@ def test_too_large_a_picture_is_refused_from_its_header(tmp_path, side):
         Photo(tmp_path / "eye.png")
 
 
-@pytest.mark.parametrize("array", [PICTURE > 0, PICTURE[np.newaxis], PICTURE.transpose(2, 0, 1)])
+@pytest.mark.parametrize("array", [PICTURE > 0, np.stack([PICTURE] * 2), PICTURE[..., :2], None])
 def test_an_array_of_another_form_is_refused(array):
     with pytest.raises(CupdiscError, match="must hold numbers, in the shape"):
         Photo(array)
+
+
+def test_a_dark_photo_that_was_widened_to_16_bits_stays_dark():
+    assert np.array_equal(Photo(forms.deep(PICTURE // 5, 16)).pixels, PICTURE // 5)
+
+
+@pytest.mark.parametrize("array", [PICTURE / 127.5 - 1, (PICTURE - PICTURE.mean()) / PICTURE.std()])
+def test_a_normalised_array_is_refused(array):
+    with pytest.raises(PhotoError, match="black is not known"):
+        Photo(array)
+
+
+def test_detached_headers_are_read_and_told_apart_by_their_pixels(tmp_path):
+    for folder, pixels in (("día", PICTURE), ("b", PICTURE[::-1])):
+        write(tmp_path / folder / "eye.raw", pixels.tobytes())
+        assert np.array_equal(
+            Photo(write(tmp_path / folder / "eye.mhd", forms.meta_image(pixels, "eye.raw"))).pixels, pixels
+        )
+    assert content_of(tmp_path / "día/eye.mhd") != content_of(tmp_path / "b/eye.mhd")
+    with pytest.raises(PhotoError, match="in one file beside it"):
+        Photo(write(tmp_path / "eye.mhd", forms.meta_image(PICTURE, "b/eye.raw")))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "SC_rgb_rle_16bit",
+        "SC_rgb_jpeg_gdcm",
+        "SC_rgb_gdcm_KY",
+        "SC_rgb_dcmtk_+eb+cr",
+        "SC_rgb_dcmtk_+eb+cy+s2",
+        "SC_ybr_full_422_uncompressed",
+    ],
+)
+def test_pydicoms_samples_from_other_programs_give_their_colour_bars(name):
+    pixels = Photo(Path(pydicom.__file__).parent / f"data/test_files/{name}.dcm").pixels
+    assert pixels[[5, 25, 45, 95], 50] == pytest.approx(
+        np.array([[255, 0, 0], [0, 255, 0], [0, 0, 255], [255] * 3]), abs=6
+    )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it caps the address space")
+def test_past_each_limit_a_file_is_refused_within_a_cap_on_memory(tmp_path):
+    huge = forms.dicom(
+        np.zeros((13_000, 13_000), np.uint8), colours="MONOCHROME2", syntax=DeflatedExplicitVRLittleEndian
+    )
+    contents = {"a.dcm": huge, "b.tif": forms.tiff(PICTURE), "c.gif": forms.encoded(PICTURE, "GIF")}
+    contents["c.gif"] = contents["c.gif"][:6] + struct.pack("<HH", 13_000, 13_000) + contents["c.gif"][10:]
+    files = [write(tmp_path / name, content) for name, content in contents.items()]
+    with tifffile.TiffFile(files[1], mode="r+") as file:
+        for tag in ("ImageWidth", "ImageLength"):
+            file.pages.first.tags[tag].overwrite(13_000)
+    script = """import resource, sys, pydicom, tifffile, cupdisc.io.photo as photo
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + 100 * 2**20,) * 2)
+for file in sys.argv[1:]:
+    try:
+        photo.Photo(file)
+    except photo.PhotoError as error:
+        print(error)
+"""
+    files.append(write(tmp_path / "d.jpg", forms.turned(np.zeros((7000, 7000, 3), np.uint8), "JPEG", 3)))
+    said = subprocess.run([sys.executable, "-c", script, *files], capture_output=True, text=True).stdout
+    assert said.splitlines() == ["the file inflates to more than 150 MB", TOO_LARGE, TOO_LARGE, NO_MEMORY]

@@ -5,8 +5,9 @@ import pytest
 from generated import write
 
 from cupdisc.core.errors import CupdiscError
+from cupdisc.io import tables
 from cupdisc.io.names import NameIndex
-from cupdisc.io.tables import read_column
+from cupdisc.io.photo_table import PhotoTable
 
 CLEAN = "file,glaucoma\n007,1\nMuñoz día.jpg,0\n"
 
@@ -34,7 +35,8 @@ FORMS = {
 
 @pytest.mark.parametrize("content", FORMS.values(), ids=FORMS)
 def test_each_form_gives_the_clean_table(tmp_path, content):
-    assert read_column(write(tmp_path / "table", content), "glaucoma") == {"007": "1", "Muñoz día.jpg": "0"}
+    rows = PhotoTable(write(tmp_path / "table", content), "glaucoma").rows
+    assert list(rows.values()) == [("007", "1"), ("Muñoz día.jpg", "0")]
 
 
 @pytest.mark.parametrize(
@@ -42,14 +44,14 @@ def test_each_form_gives_the_clean_table(tmp_path, content):
     [
         (b"", "has no column file"),
         (b"file,age\n", "no column glaucoma, only file, age"),
-        (b"file,glaucoma\na,1\n\na,0", "the second is in row 4"),
+        (b"\xd0\xcf\x11\xe0" + bytes(600), "an .xls workbook"),
         (b'file,glaucoma\na,"1\nb,0\n', "cannot be read as a table"),
         (FORMS["workbook"][:-30], "Save it as CSV|has no column"),
     ],
 )
 def test_a_table_that_cannot_be_used_names_the_cause(tmp_path, content, cause):
     with pytest.raises(CupdiscError, match=cause):
-        read_column(write(tmp_path / "table", content), "glaucoma")
+        PhotoTable(write(tmp_path / "table", content), "glaucoma")
 
 
 @pytest.mark.parametrize(
@@ -65,3 +67,9 @@ def test_a_table_that_cannot_be_used_names_the_cause(tmp_path, content, cause):
 )
 def test_a_name_is_matched_only_where_one_photo_fits(cell, name):
     assert NameIndex(["=a.jpg", "007", "x/día.jpg", "b.jpg", "B.jpg"]).find(cell) == name
+
+
+def test_a_workbook_that_unpacks_past_the_limit_is_refused_unread(tmp_path, monkeypatch):
+    monkeypatch.setattr(tables, "_MOST_BYTES", 2 * len(FORMS["workbook"]))
+    with pytest.raises(CupdiscError, match="the limit for a table"):
+        tables.read_table(write(tmp_path / "table.xlsx", FORMS["workbook"]))

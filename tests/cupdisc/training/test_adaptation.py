@@ -12,7 +12,6 @@ from cupdisc.core.errors import CupdiscError
 from cupdisc.io.cases import Case
 from cupdisc.io.labels.layouts import camera_photos
 from cupdisc.io.name_pattern import NamePattern
-from cupdisc.io.patients import PatientTable
 from cupdisc.training.adaptation import request
 from cupdisc.training.adaptation.destination import Destination
 from cupdisc.training.adaptation.lineage import untaught, write_lineage
@@ -22,7 +21,7 @@ CASES = [Case(name, Path("images", name), ()) for name in ("a.png", "b.png", "é
 
 
 def patients_of(cases, table=None, names=None):
-    return [case.patient for case in with_patients(cases, PatientTable(table), names)]
+    return [case.patient for case in with_patients(cases, table, names)]
 
 
 @given(st.lists(st.integers(1, 4), min_size=2, max_size=12), st.integers(0, 9))

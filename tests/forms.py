@@ -3,6 +3,7 @@
 import io
 
 import cv2
+import imagecodecs
 import nibabel
 import nrrd
 import numpy as np
@@ -208,6 +209,13 @@ LOSSLESS = {
     "wide field.dcm": lambda p: dicom(p, SOPClassUID="1.2.840.10008.5.1.4.1.1.77.1.5.5"),
     "16 bits in runs.dcm": lambda p: dicom(deep(p, 16), run_lengths(deep(p, 16)), syntax=uid.RLELossless),
     "deflated.dcm": lambda p: dicom(p, syntax=uid.DeflatedExplicitVRLittleEndian),
+    "lossless jpeg.dcm": lambda p: dicom(
+        deep(p, 12),
+        imagecodecs.jpeg8_encode(deep(p, 12), lossless=True, bitspersample=12),
+        syntax=uid.JPEGLosslessSV1,
+        BitsStored=12,
+    ),
+    "jpeg-ls.dcm": lambda p: dicom(p, imagecodecs.jpegls_encode(p), syntax=uid.JPEGLSLossless),
     "rgb24.nii": lambda p: nifti(rgb24(p)),
     "channels.nii": lambda p: nifti(p.swapaxes(0, 1)),
     "vector.nii": lambda p: nifti(p.swapaxes(0, 1)[:, :, None, None] / np.float32(255)),

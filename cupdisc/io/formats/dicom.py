@@ -1,6 +1,7 @@
 """DICOM photographs, through pydicom 2 or 3. Only the elements named here are read, so no patient's are."""
 
 import io
+import re
 import warnings
 import zlib
 from functools import cache
@@ -22,6 +23,8 @@ _PREAMBLE = 128
 _META_START = (
     _PREAMBLE + 16
 )  # after the prefix, and the element that gives the length of the file's own group
+_LOSSY_JPEG = [f"1.2.840.10008.1.2.4.{process}" for process in (50, 51, 53, 55)]
+_JPEG_FRAME = re.compile(rb"\xff[\xc0-\xc3\xf7]\x00[\x0b\x11].(..)(..)", re.DOTALL)
 _COLOURS = (
     "RGB",
     "YBR_FULL",
@@ -93,30 +96,59 @@ def _pixels(data: Any) -> np.ndarray:
     pydicom, syntax = _pydicom(), data.file_meta.TransferSyntaxUID
     if (colours := data.PhotometricInterpretation) not in _COLOURS:
         raise PhotoError("its colours are not stored as RGB, YBR_FULL, a palette or grey")
-    is_jpeg = syntax in (pydicom.uid.JPEGBaseline8Bit, pydicom.uid.JPEGExtended12Bit) and data.BitsStored == 8
-    if is_jpeg or syntax in pydicom.uid.JPEG2000TransferSyntaxes:
-        frames = (
-            getattr(pydicom.encaps, "generate_fragments", None) or pydicom.encaps.generate_pixel_data_fragment
-        )
-        _, *fragments = frames(_stream(data.PixelData))  # the first is a table of offsets
-        with open_image(io.BytesIO(b"".join(fragments))) as image:  # the stream has a size of its own
-            if is_jpeg and image.mode == "RGB":
-                return _jpeg_colours(image, declared_rgb=colours == "RGB")
-    if hasattr(data, "pixel_array_options"):
-        data.pixel_array_options(raw=True)  # as pydicom 2 gives them
-    values, bits = data.pixel_array, data.BitsStored
+    bits = data.BitsStored
+    if syntax.is_compressed and syntax != pydicom.uid.RLELossless:
+        stream = _stream_of(data)
+        if bits == 8 and syntax in _LOSSY_JPEG:
+            with open_image(io.BytesIO(stream)) as image:
+                if image.mode == "RGB":
+                    return _jpeg_colours(image, declared_rgb=colours == "RGB")
+        values = _decoded(stream, data)
+    else:
+        if hasattr(data, "pixel_array_options"):
+            data.pixel_array_options(raw=True)  # as pydicom 2 gives them
+        values = data.pixel_array
     if colours == "PALETTE COLOR":
-        return as_rgb_bytes(pydicom.pixel_data_handlers.util.apply_color_lut(values, data))
+        return as_rgb_bytes(_palette_colours()(values, data))
+    if bits > 16:
+        values, bits = values >> (bits - 16), 16
     if colours == "MONOCHROME1":
         values = 2**bits - 1 - values
     pixels = as_rgb_bytes(values, bits if 8 < bits < 16 else None)
     return cv2.cvtColor(pixels[..., [0, 2, 1]], cv2.COLOR_YCrCb2RGB) if "YBR_FULL" in colours else pixels
 
 
-def _stream(content: bytes) -> Any:
-    stream = _pydicom().filebase.DicomBytesIO(content)
-    stream.is_little_endian = True
-    return stream
+def _stream_of(data: Any) -> bytes:
+    """The one compressed frame."""
+    encaps = _pydicom().encaps
+    frames = getattr(encaps, "generate_frames", None)
+    return next(
+        frames(data.PixelData, number_of_frames=1)
+        if frames
+        else encaps.generate_pixel_data_frame(data.PixelData, 1)
+    )
+
+
+def _decoded(stream: bytes, data: Any) -> np.ndarray:
+    """Of pydicom's own decoders for these, GDCM ends the process on a damaged file, and libjpeg is slow."""
+    import imagecodecs
+
+    if stream.startswith(b"\xff\xd8"):
+        # The stream has a size of its own, after its first start-of-frame marker.
+        size = _JPEG_FRAME.search(stream)
+        check_size(*(int.from_bytes(side, "big") for side in size.groups()) if size else (0, 0))
+        if data.file_meta.TransferSyntaxUID in _pydicom().uid.JPEGLSTransferSyntaxes:
+            values = imagecodecs.jpegls_decode(stream)
+            return np.moveaxis(values, 0, -1) if values.shape == (3, data.Rows, data.Columns) else values
+        planes = "RGB" if data.SamplesPerPixel == 3 else None  # which leaves them as they are
+        return imagecodecs.jpeg8_decode(stream, colorspace=planes, outcolorspace=planes)
+    with open_image(io.BytesIO(stream)):
+        return imagecodecs.jpeg2k_decode(stream)
+
+
+def _palette_colours() -> Any:
+    pydicom = _pydicom()
+    return getattr(pydicom, "pixels", pydicom.pixel_data_handlers).apply_color_lut
 
 
 def _jpeg_colours(image: Any, *, declared_rgb: bool) -> np.ndarray:
@@ -125,7 +157,7 @@ def _jpeg_colours(image: Any, *, declared_rgb: bool) -> np.ndarray:
     Without any, a decoder takes it for YBR. Only YBR is ever subsampled.
     """
     names, across, down, _ = zip(*image.layer, strict=True)
-    is_marked = "jfif" in image.info or "adobe" in image.info or bytes(names) == b"RGB"
+    is_marked = "jfif" in image.info or "adobe_transform" in image.info or bytes(names) == b"RGB"
     if declared_rgb and not is_marked and len(set(zip(across, down, strict=True))) == 1:
         image.draft("YCbCr", None)  # which leaves the three planes as they are
     return np.asarray(image)

@@ -53,7 +53,7 @@ def _opened(source: Path | io.BytesIO) -> ImageFile.ImageFile:
 def decode(path: Path, least_side: float) -> Decoded:
     with open_image(path) as image:
         if _has_deep_colour(image):
-            return decode_deep_colour(path, header_of(image))
+            return _decode_deep_colour(path, header_of(image))
         return of_image(image, least_side)
 
 
@@ -109,7 +109,7 @@ def _has_deep_colour(image: ImageFile.ImageFile) -> bool:
     return image.format == "PNG" and ";16" in str(image.tile[0].args)
 
 
-def decode_deep_colour(path: Path, header: Header) -> Decoded:
+def _decode_deep_colour(path: Path, header: Header) -> Decoded:
     # From memory, since OpenCV opens only ASCII names on Windows. It applies the orientation itself.
     values = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR)
     if values is None:

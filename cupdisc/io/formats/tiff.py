@@ -4,7 +4,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 
 from cupdisc.core.errors import PhotoError
@@ -36,11 +35,6 @@ def decode(path: Path) -> Decoded:
             with raster.open_image(path) as image:
                 image.seek(number)
                 return Decoded.in_full(raster.of_image(image, np.inf).pixels, header)
-        is_interleaved = page.planarconfig == tifffile.PLANARCONFIG.CONTIG  # OpenCV scrambles the others
-        if number is not None and is_interleaved and page.compression != tifffile.COMPRESSION.NONE:
-            return Decoded.in_full(_by_opencv(path, number), header)
-        if page.compression not in tifffile.TIFF.DECOMPRESSORS:
-            raise PhotoError("this TIFF's compression is not supported; save it without any")
         values = page.asarray()
         values = np.moveaxis(values, 0, -1) if page.axes.startswith("S") else values
     return Decoded.in_full(raster.turned(as_rgb_bytes(values), orientation), header)
@@ -64,12 +58,3 @@ def _the_photo(pages: list[Any]) -> Any:
     check_size(largest.imagewidth, largest.imagelength, photos)
     one_picture((largest.imagewidth, largest.imagelength, largest.imagedepth), largest.samplesperpixel)
     return largest
-
-
-def _by_opencv(path: Path, number: int) -> np.ndarray:
-    """By itself, tifffile decodes few compressions. OpenCV applies the orientation itself."""
-    flags = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR
-    is_read, pages = cv2.imdecodemulti(np.fromfile(path, np.uint8), flags, None, (number, number + 1))
-    if not is_read:
-        raise PhotoError("the file is truncated or damaged")
-    return as_rgb_bytes(pages[0][..., ::-1])

@@ -24,6 +24,8 @@ class CheckLimits:
         least_confidence: of the locator. It searches further views until it reaches this.
         most_size_ratio: between the outlined disc's size and the locator's, either way.
         most_disc_band_width, most_cup_band_width, most_cup_band_height: of the `UncertaintyBand`.
+        most_upside_down, most_swapped: the probabilities in `Surroundings`.
+        least_fovea: its probability that the fovea is in view. Below this, the fovea's cells are empty.
     """
 
     least_confidence: float
@@ -31,3 +33,6 @@ class CheckLimits:
     most_disc_band_width: float
     most_cup_band_width: float
     most_cup_band_height: float
+    most_upside_down: float
+    most_swapped: float
+    least_fovea: float

@@ -38,6 +38,7 @@ def reasons_for_review(
         cup_band.width <= limits.most_cup_band_width and cup_band.height <= limits.most_cup_band_height
     )
     is_cut = outlines.touches_edge() or _leaves_field(outlines, crop, window)
+    around, sideways = detection.surroundings, anatomy.on_its_side
     reasons = {
         "this may not be the optic disc": detection.confidence < limits.least_confidence,
         "there are two discs, as in a stereo pair, and the left one was measured": detection.partner
@@ -50,7 +51,11 @@ def reasons_for_review(
         "the photo is too blurred or hazy to grade": quality.blurred,
         "the photo is too dark to grade": quality.dark,
         "the photo is overexposed": quality.overexposed,
-        "the photo seems to lie on its side": anatomy.on_its_side and not quality.blurred,
+        "the photo seems to lie on its side": sideways and not quality.blurred,
+        "the photo seems to be upside down": around
+        and around.upside_down > limits.most_upside_down
+        and not sideways,
+        "the photo's red and blue seem to be swapped": around and around.swapped > limits.most_swapped,
         "the disc's outline is uncertain": not disc_certain,
         "the cup's outline is uncertain": cup.area and not cup_certain,
         "no cup was found": not cup.area,

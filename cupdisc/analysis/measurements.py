@@ -1,5 +1,6 @@
 """The numbers made from a pair of outlines. docs/measurements.md defines each."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from cupdisc.analysis.rim import RimProfile, clock_hour
 from cupdisc.core.acquisition import Eye
 from cupdisc.core.frame import PLAIN, Frame
+from cupdisc.core.geometry import Point
 from cupdisc.core.outlines import Outlines
 
 
@@ -27,6 +29,8 @@ class Measurements:
         narrowest_rim_ratio: the least width of the rim, over the disc's diameter along the same line.
         narrowest_rim_clock_hour: where that is. In both eyes 12 is superior, and 3 nasal.
         isnt_rule: whether the rim's widths fall in the order inferior, superior, nasal, temporal.
+        disc_fovea_distance_dd: from the disc's centre, in means of the disc's height and width.
+        disc_fovea_angle_deg: of that line to the horizontal; positive where the fovea is the lower.
     """
 
     vcdr: float
@@ -64,6 +68,10 @@ class Measurements:
     rim_superior_mm: float | None = None
     rim_nasal_mm: float | None = None
     rim_temporal_mm: float | None = None
+    fovea_x_px: float | None = None
+    fovea_y_px: float | None = None
+    disc_fovea_distance_dd: float | None = None
+    disc_fovea_angle_deg: float | None = None
 
 
 @dataclass(frozen=True)
@@ -93,6 +101,7 @@ def measure(
     outlines: Outlines,
     *,
     frame: Frame = PLAIN,
+    fovea: Point | None = None,
     eye: Eye | None = None,
     pixel_size: tuple[float, float] | None = None,
     vcdr_margin: float | None = None,
@@ -119,7 +128,19 @@ def measure(
         isnt_rule=_follows_isnt(widths) if eye and cup.area else None,
         **_sizes(disc, cup, rim.quadrants(eye), (1, 1), "px", "px"),
         **(_sizes(disc, cup, widths, pixel_size, "mm", "mm2") if pixel_size else {}),
+        **(_from_disc_to(fovea, disc, frame) if fovea else {}),
     )
+
+
+def _from_disc_to(fovea: Point, disc: Extent, frame: Frame) -> dict[str, Any]:
+    across, down = frame.upright_sides((fovea[0] - disc.x, fovea[1] - disc.y))
+    down *= -frame.aspect if frame.flip_y else frame.aspect
+    return {
+        "fovea_x_px": fovea[0],
+        "fovea_y_px": fovea[1],
+        "disc_fovea_distance_dd": 2 * math.hypot(across, down) / (disc.width + disc.height * frame.aspect),
+        "disc_fovea_angle_deg": math.degrees(math.atan2(down, abs(across))),
+    }
 
 
 def _follows_isnt(widths: dict[str, float]) -> bool:

@@ -10,6 +10,8 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+Point = tuple[float, float]
+
 # Linear interpolation aliases when it shrinks by more than this.
 _MOST_LINEAR_SHRINK = 1.5
 

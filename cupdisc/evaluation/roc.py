@@ -1,5 +1,6 @@
 """How well vCDR tells glaucoma from its absence."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,7 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from cupdisc.evaluation.bootstrap import bootstrap_interval
-from cupdisc.io.diagnoses import check_both_kinds
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -20,10 +22,12 @@ class Roc:
     failed: int = 0
 
     @classmethod
-    def of(cls, vcdr: Mapping[str, float], diagnoses: Mapping[str, bool], count: int) -> "Roc":
-        """Of `count` photos, those that failed have no `vcdr`."""
+    def of(cls, vcdr: Mapping[str, float], diagnoses: Mapping[str, bool], count: int) -> "Roc | None":
+        """Of `count` photos, those that failed have no `vcdr`. None where the others are all of one kind."""
         measured = [name for name in diagnoses if name in vcdr]
-        check_both_kinds([diagnoses[name] for name in measured], len(vcdr))
+        if len({diagnoses[name] for name in measured}) < 2:
+            logger.warning("There is no ROC curve, since all photos with glaucoma failed, or all without")
+            return None
         positives, negatives = (
             np.array([vcdr[name] for name in measured if diagnoses[name] == has_glaucoma])
             for has_glaucoma in (True, False)

@@ -26,13 +26,15 @@ def config_value(bundle: Path, configs: Sequence[str], name: str, **overrides: o
 
 
 def trained_network(model: Path, name: str = "model") -> torch.nn.Module:
-    """A model folder's network `model`, `locator` or `disc`, as today's configs define it."""
+    """A model folder's network `model`, `locator`, `fovea` or `disc`, as today's configs define it."""
     bundle = SHIPPED / (shipped_kind(model) if name == "model" else DEFAULT_MODEL)
-    config = "train_locator" if name == "locator" else "inference"
+    configs = {"locator": ["train_locator"], "fovea": ["train_locator", "train_fovea"]}.get(
+        name, ["inference"]
+    )
     settings = Settings.read(model)
     if name == "disc":
         settings = settings.of_disc_model()
-    network = parse_configs(bundle, [config], settings=settings, pretrained=False).get_parsed_content(
+    network = parse_configs(bundle, configs, settings=settings, pretrained=False).get_parsed_content(
         "network_def"
     )
     network.load_state_dict(torch.load(model / f"models/{name}.pt", map_location="cpu", weights_only=True))

@@ -14,6 +14,7 @@ from cupdisc.core.geometry import Window, ellipse_window
 from cupdisc.core.paths import PathLike
 from cupdisc.inference.runtime import Network, OnnxNetwork
 from cupdisc.inference.settings import Settings
+from cupdisc.inference.surroundings import FoveaFinder
 from cupdisc.io.photo import Photo
 
 CLOSE_UP_SCALE = 2.5  # side of a close-up, in disc diameters
@@ -51,11 +52,13 @@ class Locator:
 
     network: Network
     settings: Settings
+    fovea_finder: FoveaFinder | None = None
 
     @classmethod
     def of_bundle(cls, bundle_root: PathLike) -> "Locator":
         settings = Settings.read(bundle_root)
-        return cls(OnnxNetwork(Path(bundle_root, "models", "locator.onnx")), settings)
+        network = OnnxNetwork(Path(bundle_root, "models", "locator.onnx"))
+        return cls(network, settings, FoveaFinder.of_bundle(bundle_root))
 
     def __call__(self, photo: Photo) -> Detection:
         best = self.best_detection(photo)
@@ -65,7 +68,11 @@ class Locator:
             or not (self.is_confident(best) or is_grey(photo.pixels) or has_fundus_colours(photo))
         ):
             raise NoDiscError(why_no_disc(photo))
-        return best
+        return self.with_surroundings(photo, best)
+
+    def with_surroundings(self, photo: Photo, detection: Detection) -> Detection:
+        finder = self.fovea_finder
+        return replace(detection, surroundings=finder(photo, detection.disc)) if finder else detection
 
     def near(self, photo: Photo, x: float, y: float) -> Detection:
         """The disc that a person has pointed at. Where the network sees none, one of the usual size."""

@@ -55,7 +55,8 @@ class Model:
         first = outline(lambda upright: self.locator.near(upright, *point))
         # The crop may have been a guess, so the outline places a better one.
         disc, _ = Extent.both((first.upright or first).outlines)
-        return outline(lambda _: Detection(Window(disc.x, disc.y, max(disc.width, disc.height)), 1.0))
+        better = Detection(Window(disc.x, disc.y, max(disc.width, disc.height)), 1.0)
+        return outline(lambda upright: self.locator.with_surroundings(upright, better))
 
     def crop(self, source: PhotoSource) -> DiscCrop:
         """The first half of `segment`, which holds for all models that are adapted from this one."""

@@ -16,10 +16,12 @@ from cupdisc.core.acquisition import UNSTATED, Acquisition, Eye
 from cupdisc.core.detection import Detection
 from cupdisc.core.errors import NoDiscError, PhotoError
 from cupdisc.core.frame import PLAIN, Frame
-from cupdisc.core.geometry import Window
+from cupdisc.core.geometry import Point, Window
 from cupdisc.core.outlines import CUP, Outlines
 from cupdisc.inference.settings import Settings
 from cupdisc.io.formats.decoded import Header
+
+_MAY_BE_UPSIDE_DOWN = 0.65  # a half turn makes a left eye of a right one
 
 
 @dataclass(frozen=True)
@@ -56,12 +58,30 @@ class Segmentation:
     def measurements(self) -> Measurements:
         eye = self.stated_eye or (self.upright or self)._eye_in_picture()
         return measure(
-            self.outlines, frame=self.frame, eye=eye, pixel_size=self.pixel_size, vcdr_margin=self.vcdr_margin
+            self.outlines,
+            frame=self.frame,
+            fovea=self.fovea,
+            eye=eye,
+            pixel_size=self.pixel_size,
+            vcdr_margin=self.vcdr_margin,
         )
 
     @property
     def frame(self) -> Frame:
         return self.context.header.frame
+
+    @property
+    def fovea(self) -> Point | None:
+        """Its x and y on the photo's grid; None where it is out of view."""
+        around = self.context.detection.surroundings
+        if not around or around.in_view < self.settings.checks.least_fovea or self.low_confidence:
+            return None
+        x, y = (
+            self.frame.stored_point(*around.place, self.outlines.photo_shape)
+            if self.upright
+            else around.place
+        )
+        return round(x, 1), round(y, 1)
 
     @property
     def stated_eye(self) -> Eye | None:
@@ -143,7 +163,12 @@ class Segmentation:
     def _eye_in_picture(self) -> Eye | None:
         if self.low_confidence or self.quality.blurred or self.frame.is_doubtful:
             return None
-        return self.anatomy.eye(0 if self.context.detection.partner else self.context.framing)
+        detection = self.context.detection
+        if detection.surroundings and detection.surroundings.upside_down > _MAY_BE_UPSIDE_DOWN:
+            return None
+        if self.fovea and not self.anatomy.on_its_side:
+            return "right" if self.fovea[0] < detection.disc.x else "left"
+        return self.anatomy.eye(0 if detection.partner else self.context.framing)
 
     @property
     def status(self) -> Literal["ok", "review"]:

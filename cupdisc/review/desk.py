@@ -128,6 +128,7 @@ class Desk:
             reason=(change.reason.strip() or "rejected by a reviewer") if verdict == "rejected" else "",
             note=change.note,
             eye=change.eye,
+            fovea=() if change.no_fovea else change.fovea,
             no_cup=no_cup,
             drawing=drawing,
         )
@@ -193,6 +194,7 @@ def _curves(drawing: Drawing | None) -> dict[str, Any] | None:
         "drawing": drawing.name,
         "by_person": drawing.by_person,
         "no_cup": drawing.vcdr == 0,
+        "fovea": drawing.fovea,
         "shape": outlines.photo_shape,
         "disc": disc,
         "cup": cup or None,
@@ -200,7 +202,7 @@ def _curves(drawing: Drawing | None) -> dict[str, Any] | None:
 
 
 def _review_fields(review: Review) -> dict[str, Any]:
-    names = ("token", "time", "grader", "verdict", "reason", "note", "eye", "aside", "edited_file")
+    names = ("token", "time", "grader", "verdict", "reason", "note", "eye", "fovea", "aside", "edited_file")
     return {name: getattr(review, name) for name in names} | {
         "drawing": review.drawing and review.drawing.name
     }

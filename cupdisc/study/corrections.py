@@ -1,6 +1,7 @@
 """Measuring the outlines that a person drew."""
 
 from cupdisc.analysis.measurements import Extent
+from cupdisc.core.geometry import Point
 from cupdisc.core.outlines import Outlines
 from cupdisc.io.formats.decoded import Header
 from cupdisc.study.drawings import drawing_of, measured
@@ -15,6 +16,21 @@ def persons_drawing(outlines: Outlines, row: Row, *, no_cup: bool, header: Heade
     frame = (before and before.frame) or header.frame
     pixel_size = row.pixel_size or header.likely_pixel_size(Extent.both(outlines, frame)[0].height)
     disc_only = not (no_cup or outlines.cup.any())
-    values = measured(outlines, eye=eye, pixel_size=pixel_size, frame=frame, disc_only=disc_only)
+    values = measured(
+        outlines,
+        eye=eye,
+        pixel_size=pixel_size,
+        frame=frame,
+        fovea=_fovea(outlines, row),
+        disc_only=disc_only,
+    )
     model = before.model if before else ""
     return drawing_of(outlines, values, frame, model=model, by_person=True, pixel_size=pixel_size)
+
+
+def _fovea(outlines: Outlines, row: Row) -> Point | None:
+    """The model's, unless it looked around something else than this disc."""
+    if not (row.drawing and row.drawing.fovea and (before := row.packed())):
+        return None
+    (top, left, height, width), (disc, _) = before.box, Extent.both(outlines)
+    return row.drawing.fovea if left < disc.x < left + width and top < disc.y < top + height else None

@@ -11,6 +11,7 @@ from cupdisc.analysis.measurements import Measurements, measure
 from cupdisc.core.acquisition import Eye
 from cupdisc.core.fingerprint import digest
 from cupdisc.core.frame import PLAIN, Frame
+from cupdisc.core.geometry import Point
 from cupdisc.core.outlines import Outlines
 from cupdisc.inference.segmentation import Segmentation
 from cupdisc.io.labels.packed import PackedLabel
@@ -18,7 +19,7 @@ from cupdisc.io.tables import rounded
 from cupdisc.study.records import Drawing, PixelSize
 
 MEASUREMENTS = [field.name for field in fields(Measurements)]
-_NEED_NO_CUP = [name for name in MEASUREMENTS if name.startswith("disc_") or name == "eye"]
+_NEED_NO_CUP = [name for name in MEASUREMENTS if name.startswith(("disc_", "fovea_")) or name == "eye"]
 
 
 def as_json(value: object) -> Raw:
@@ -32,10 +33,13 @@ def measured(
     pixel_size: PixelSize | None,
     vcdr_margin: float | None = None,
     frame: Frame | None = None,
+    fovea: Point | None = None,
     disc_only: bool = False,
 ) -> dict[str, Any]:
     """The measurements that exist, as the table holds them."""
-    values = measure(outlines, frame=frame or PLAIN, eye=eye, pixel_size=pixel_size, vcdr_margin=vcdr_margin)
+    values = measure(
+        outlines, frame=frame or PLAIN, fovea=fovea, eye=eye, pixel_size=pixel_size, vcdr_margin=vcdr_margin
+    )
     return _cells(values, disc_only=disc_only)
 
 
@@ -50,6 +54,9 @@ def drawing_of(
         as_json(measurements),
         vcdr=measurements.get("vcdr"),
         eye=measurements.get("eye"),
+        fovea=(measurements["fovea_x_px"], measurements["fovea_y_px"])
+        if "fovea_x_px" in measurements
+        else None,
         frame=None if frame.is_plain else frame,
         **facts,
     )

@@ -146,5 +146,5 @@ def _read_edit(results: ResultFolder, row: Row, suffix: str, content: bytes) -> 
         review = Review(
             row.id, uuid.uuid4().hex, now(), verdict="corrected", drawing=drawing, edited_file=True
         )
-        results.add_persons_work(replace(review, note=row.review.note, eye=row.review.eye, no_cup=no_cup))
+        results.add_persons_work(row.review.carried_into(replace(review, no_cup=no_cup)))
     return drawing.key

@@ -55,7 +55,7 @@ def measure_to_folder(
                 take_in_edit(results, row := results.placed[place_of(case.photo)])
                 earlier = ((each.drawing.key, each.no_cup) for each in row.history if each.drawing)
                 if (drawing.key, case.no_cup) not in earlier:
-                    results.add_persons_work(_review(row, case, drawing, grader))
+                    results.add_persons_work(row.review.carried_into(_review(row, case, drawing, grader)))
                 write_masks(results, row)
                 fit_preview(results, row)
     return batch.rows()
@@ -68,8 +68,6 @@ def _review(row: Row, case: Case, drawing: Drawing, grader: str) -> Review:
         now(),
         grader=grader,
         verdict="accepted" if case.accepted else "corrected",
-        note=row.review.note,
-        eye=row.review.eye,
         no_cup=case.no_cup,
         drawing=drawing,
         edited_file=True,

@@ -8,9 +8,11 @@ from typing import Any, Literal
 
 import msgspec
 from msgspec import Raw, Struct
+from msgspec.structs import replace
 
 from cupdisc.core.acquisition import Eye
 from cupdisc.core.frame import Frame
+from cupdisc.core.geometry import Point
 from cupdisc.io.labels.packed import PackedLabel
 from cupdisc.io.name_pattern import Subject
 
@@ -37,7 +39,7 @@ class Drawing(Struct, omit_defaults=True, frozen=True, gc=False):
         stored_at: for a `Result`, where the `DrawingFile` has those three large parts in their place.
         model: the one that drew it, or whose drawing the person started from.
         vcdr: None where only the disc was drawn.
-        eye, pixel_size, frame: what the measurements were made with.
+        eye, pixel_size, frame, fovea: what the measurements were made with.
     """
 
     key: str
@@ -52,6 +54,7 @@ class Drawing(Struct, omit_defaults=True, frozen=True, gc=False):
     eye: Eye | None = None
     pixel_size: PixelSize | None = None
     frame: Frame | None = None
+    fovea: Point | None = None
 
     @property
     def name(self) -> str:
@@ -163,6 +166,7 @@ class Review(Record, frozen=True):
         token: names this review, so that one that is sent twice is stored once.
         drawing: None where the row follows the model.
         no_cup: the disc has none. Without this flag, an empty cup was not drawn.
+        fovea: its x and y, or neither where it is out of view. None where the row follows the model.
         aside: it was made without knowing of a later one, as in a second tab, so it does not count.
         edited_file: it came from a mask that was edited with another program.
     """
@@ -177,8 +181,13 @@ class Review(Record, frozen=True):
     eye: Eye | None = None
     no_cup: bool = False
     drawing: Drawing | None = None
+    fovea: tuple[float, ...] | None = None
     aside: bool = False
     edited_file: bool = False
+
+    def carried_into(self, later: "Review") -> "Review":
+        """A mask's file says nothing of these."""
+        return replace(later, note=self.note, eye=self.eye, fovea=self.fovea)
 
 
 class Cells(Record, frozen=True):

@@ -16,9 +16,11 @@ from cupdisc.study.drawings import MEASUREMENTS, measured
 from cupdisc.study.records import Drawing, Files, PixelSize, Result, Review, Source
 
 PNG, NIFTI, PREVIEW_SUFFIX = ".png", ".nii.gz", ".jpg"
+_FOVEA = [name for name in MEASUREMENTS if "fovea" in name]
+# Those of each release come after those of the one before.
 COLUMNS = [
-    *("file", "status", "reason", "mask", *MEASUREMENTS, "nifti_mask"),
-    *("outlined_by", "verdict", "model", "no_cup", "reviewed_by", "reviewed_at", "review_note"),
+    *("file", "status", "reason", "mask", *MEASUREMENTS[: -len(_FOVEA)], "nifti_mask"),
+    *("outlined_by", "verdict", "model", *_FOVEA, "no_cup", "reviewed_by", "reviewed_at", "review_note"),
 ]
 SUBJECT_COLUMNS = ("patient", "date")  # only in a study whose names give them
 
@@ -128,13 +130,16 @@ class Row:
     def measurements(self) -> dict[str, Any]:
         if not (drawing := self.whole(self.measured_drawing)):
             return {}
-        eye, pixel_size = self.review.eye or self.photos_eye, self.pixel_size
-        if not drawing.key or (eye, pixel_size) == (drawing.eye, drawing.pixel_size):
+        facts: dict[str, Any] = {"eye": self.review.eye or self.photos_eye, "pixel_size": self.pixel_size}
+        facts["fovea"] = drawing.fovea if self.review.fovea is None else self.review.fovea or None
+        if not drawing.key or all(getattr(drawing, name) == fact for name, fact in facts.items()):
             return msgspec.json.decode(drawing.measurements)
-        facts: dict[str, Any] = {"vcdr_margin": drawing.vcdr_margin, "disc_only": drawing.vcdr is None}
-        return measured(
-            drawing.packed().outlines(), eye=eye, pixel_size=pixel_size, frame=drawing.frame, **facts
-        )
+        facts |= {
+            "frame": drawing.frame,
+            "vcdr_margin": drawing.vcdr_margin,
+            "disc_only": drawing.vcdr is None,
+        }
+        return measured(drawing.packed().outlines(), **facts)
 
     def values(self) -> dict[str, Any]:
         """Its cells in `COLUMNS` and `SUBJECT_COLUMNS`, but for the empty ones."""

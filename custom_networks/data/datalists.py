@@ -11,6 +11,7 @@ from cupdisc.core.paths import PathLike, Paths, as_paths, common_folder, name_fr
 from cupdisc.io.cases import Case, check_cases
 from cupdisc.io.discovery import describe_passed_over, find_photos
 from cupdisc.io.labels.layouts import camera_photos
+from cupdisc.io.photo_table import PhotoTable
 from cupdisc.io.splits import Splits
 from cupdisc.study.labels import find_labelled
 from custom_networks.transforms.sample import Sample
@@ -129,3 +130,21 @@ def photos_to_adapt_to(target_dir: Paths | None, *, splits: PathLike | None) -> 
     if not target_dir:
         raise CupdiscError("there are no photos to adapt to: give their folder with --target_dir")
     return unlabelled_list(target_dir, splits=splits)
+
+
+def fovea_list(
+    dataset_dir: Paths | None, *, points: PathLike | None, splits: PathLike | None
+) -> list[Sample]:
+    """Upright photos, with the fovea of those that the table `points` has in `file`, `x` and `y`."""
+    if not dataset_dir or not points:
+        raise CupdiscError(
+            "give upright photos with --dataset_dir, and a table of their foveas with --points"
+        )
+    samples = unlabelled_list(dataset_dir, splits=splits)
+    photos = {str(sample["image"]): sample["image"] for sample in samples}
+    across, down = (PhotoTable(Path(str(points)), axis).values_for(photos) for axis in "xy")
+    try:
+        places = {name: (float(across[name]), float(down[name])) for name in across.keys() & down.keys()}
+    except ValueError as error:
+        raise CupdiscError(f"{points} must give x and y as numbers: {error}") from None
+    return [sample | {"fovea": places.get(str(sample["image"]))} for sample in samples]

@@ -14,6 +14,7 @@ from custom_networks.transforms.inference import CropDiscd, OutlineDiscd, Scored
 from custom_networks.transforms.mirror import RandMirrord
 from custom_networks.transforms.noise import RandNoised
 from custom_networks.transforms.patches import LoadDiscPatchd, LoadWholePatchd
+from custom_networks.transforms.surroundings import LoadSurroundingsd, RandSurroundingsd
 from custom_networks.transforms.tensors import ToTensorsd
 from custom_networks.transforms.views import RandDiscViewd, RandLocatorViewd, RandTurnedViewd, WholeViewd
 
@@ -22,6 +23,7 @@ __all__ = [
     "BoundaryTruthd",
     "CropDiscd",
     "LoadDiscPatchd",
+    "LoadSurroundingsd",
     "LoadWholePatchd",
     "OutlineDiscd",
     "PlainCompose",
@@ -34,6 +36,7 @@ __all__ = [
     "RandLocatorViewd",
     "RandMirrord",
     "RandNoised",
+    "RandSurroundingsd",
     "RandTurnedViewd",
     "Scored",
     "ToTensorsd",

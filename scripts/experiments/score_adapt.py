@@ -62,7 +62,7 @@ def run(experiment: Experiment, method: str, target: Camera, start: Path) -> Non
 def table(records: Sequence[Record]) -> str:
     def cell(method: str, target: str, part: str) -> str:
         runs = (run for run in records if (run["method"], run["target"]) == (method, target))
-        return "".join(f"{run[f'{part}_dice']:.3f}" for run in runs)
+        return "".join(f"{float(run[f'{part}_dice']):.3f}" for run in runs)
 
     columns = [(target, part) for target in ("drishti", "refuge-canon") for part in ("cup", "disc")]
     rows = [

@@ -216,7 +216,7 @@ def test_the_app_runs_with_monai_labels_own_command_and_adapt_reads_its_labels(t
             client.save_label(image_id, as_from_slicer(wider, tmp_path / "label.nii.gz"))
         assert requests.post(url, json={}).json()["best_metric"] > 0.95
         rows = [
-            (each == 2).any(axis=1).sum() for each in (served_mask(client, "svae_cup_seg", "5")[0], wider)
+            (each == 2).any(axis=1).sum() for each in (served_mask(client, "svae_cup_seg", "4")[0], wider)
         ]
         assert rows[0] == pytest.approx(rows[1], abs=2)
     assert len(read_outlined(studies)) == 5

@@ -145,10 +145,12 @@ def test_evaluate_shows_its_plots_and_the_worst_case_first(tmp_path, page, retin
 
 def test_diagnoses_alone_give_an_roc_curve(tmp_path, page, small_retina):
     save(small_retina, tmp_path / "in/case.bmp")
-    save(small_retina * 0, tmp_path / "in/control.bmp")
-    table = write(tmp_path / "table.csv", b"name,diagnosis\ncase,glaucoma\ncontrol,normal\n")
+    save(small_retina, tmp_path / "in/control.bmp")
+    save(small_retina * 0, tmp_path / "in/failed.bmp")
+    table = write(tmp_path / "table.csv", b"name,diagnosis\ncase,glaucoma\ncontrol,normal\nfailed,0\n")
     result = cupdisc_command("evaluate", tmp_path / "in", "-o", tmp_path / "out", "--diagnoses", table)
-    assert (result.exit_code, "AUC of vCDR for glaucoma: 1.000" in result.stdout) == (1, True)
+    assert (result.exit_code, "AUC of vCDR for glaucoma: 0.500" in result.stdout) == (1, True)
+    assert "Without: 1. No diagnosis, and left out: 0. Failed, and left out: 1." in result.stdout
     page.driver.get((tmp_path / "out/report.html").as_uri())
     page.shows("main .file", "case.bmp", "control.bmp")
-    assert (len(page.texts(".plot")), len(page.texts("main img"))) == (1, 1)
+    assert (len(page.texts(".plot")), len(page.texts("main img"))) == (1, 2)

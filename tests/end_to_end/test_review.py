@@ -298,3 +298,22 @@ def test_smoothing_takes_a_lump_off_the_outline_last_touched(page, out, address)
     eventually(lambda: int(table(out)["plain.png"]["disc_height_px"]) <= 113, True)
     smooth = mask_of(out, "plain.png")
     assert (dice(smooth > 0, oval > 0) > 0.985, np.array_equal(smooth == 2, oval == 2)) == (True, True)
+
+
+def test_the_fovea_can_be_moved_or_put_out_of_view_and_outlasts_a_correction(page, out, address):
+    visit(page, address, "plain.png")
+    found = table(out)["plain.png"]["fovea_x_px"]
+    assert len(page.texts("#stage .fovea")) == 1
+    page.drag_handle("cup: top", 0, -5)
+    row_becomes(out, "plain.png", verdict="corrected", fovea_x_px=found)
+    eventually(lambda: page.colour_at(112, 100)[0] > 0, True)
+    page.press("v")
+    page.drag(page.on_screen(400, 300))
+    eventually(lambda: float(table(out)["plain.png"]["fovea_y_px"]), pytest.approx(300, abs=2))
+    assert float(table(out)["plain.png"]["disc_fovea_angle_deg"]) == pytest.approx(15.5, abs=1.5)
+    page.press("v")
+    stage = page.find("#stage").rect
+    page.drag(np.array([stage["x"] + 2, stage["y"] + stage["height"] - 2]))
+    row_becomes(out, "plain.png", verdict="corrected", fovea_x_px="")
+    page.press("z", "z")
+    row_becomes(out, "plain.png", fovea_x_px=found)

@@ -23,11 +23,14 @@ from monai.bundle import ConfigWorkflow, create_workflow
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from cupdisc.core.errors import CupdiscError
+from cupdisc.core.geometry import Window
 from cupdisc.inference.bundle_configs import trained_network
 from cupdisc.inference.locator import Locator
 from cupdisc.inference.model import Model
 from cupdisc.inference.settings import Settings
+from cupdisc.inference.surroundings import FoveaFinder
 from cupdisc.io.photo import Photo
+from cupdisc.training import workflows
 from custom_networks.model_folder import start_model_folder
 from custom_networks.networks import BealNet
 
@@ -170,6 +173,25 @@ def test_the_locator_learns_a_generated_task(tmp_path, eyes):
     assert np.hypot(disc.x - 250, disc.y - 120) < 6
     assert disc.side == pytest.approx(100, abs=12)
     assert (tmp_path / "models/model.pt").read_bytes() == (BUNDLE / "models/model.pt").read_bytes()
+
+
+def test_the_foveas_network_learns_a_generated_task(tmp_path):
+    def picture(x, y):
+        painted = paint(eye_mask((260, 400), (200, 130), (25, 25), (12, 12)))
+        painted[eye_mask((260, 400), (x, y), (9, 9), (1, 1)) > 0] = (60, 25, 10)
+        return painted
+
+    points = np.random.default_rng(0).uniform((290, 120), (350, 170), (8, 2)).round()
+    for number, point in enumerate(points):
+        save(picture(*point), tmp_path / f"photos/{number}.png")
+    (table := tmp_path / "points.csv").write_text(
+        "file,x,y\n" + "".join(f"{number},{x},{y}\n" for number, (x, y) in enumerate(points))
+    )
+    options = {"dataset_dir": tmp_path / "photos", "points": table, "locator": colour_locator()}
+    schedule = {"epochs": 1, "epoch_length": 120, "batch_size": 8, "learning_rate": 0.01}
+    workflows.train(BUNDLE, ["train_locator", "train_fovea"], tmp_path / "run", **options, **schedule)
+    found = FoveaFinder.of_bundle(tmp_path / "run")(Photo(picture(85, 150)), Window(200, 130, 50))
+    assert found.place == pytest.approx((85, 150), abs=8)
 
 
 @pytest.mark.parametrize(

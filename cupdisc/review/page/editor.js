@@ -1,6 +1,6 @@
 // Deciding on the open photo, and correcting it.
 
-import { byId } from "page/dom.js";
+import { byId, svg } from "page/dom.js";
 import { polygonsOf } from "page/outlines.js";
 import { Handles } from "editor/handles.js";
 import { showHistory } from "editor/history.js";
@@ -8,7 +8,7 @@ import { buildPanel, showPanel } from "editor/panel.js";
 import { askForPhotos } from "editor/relocation.js";
 import { call } from "editor/server.js";
 import { inside, squareOf } from "editor/shapes.js";
-import { Tools } from "editor/tools.js";
+import { BY_CLICK, Tools } from "editor/tools.js";
 
 const TYPING_PAUSE_MS = 500;
 const CROP_SCALE = 1.6;
@@ -31,7 +31,7 @@ export class Editor {
     });
     this.tools = new Tools(viewer, {
       onchange: () => this.show(),
-      onpoint: (point) => this.#outlineAt(point),
+      onpoint: (point, tool) => (tool === "fovea" ? this.#placeFovea(point) : this.#outlineAt(point)),
       onpreview: (part, curve) => this.#preview(this.#withNew(part, curve)),
       oncommit: (part, curve) => this.#drawn(part, curve),
       disc: () => this.#outlines.disc,
@@ -133,7 +133,7 @@ export class Editor {
 
   toggleTool(tool) {
     if (tool === "cup" ? !this.#outlines : this.sheet.missing) return;
-    if (tool === "point" && this.tools.tool !== tool) this.viewer.frame(true);
+    if (BY_CLICK.includes(tool) && this.tools.tool !== tool) this.viewer.frame(true);
     this.tools.choose(this.tools.tool === tool ? "" : tool);
   }
 
@@ -187,8 +187,8 @@ export class Editor {
         if (review === this.#lookingAt && this.sheet?.id === id) this.#draw(this.#outlines, outlines);
       },
       onrestore: async (review) => {
-        const [{ verdict, reason, note, eye }, outlines] = [review, await outlinesOf(review)];
-        if (outlines !== undefined) this.#replaceOutlines({ verdict, reason, note, eye, outlines });
+        const [{ verdict, reason, note, eye, fovea }, outlines] = [review, await outlinesOf(review)];
+        if (outlines !== undefined) this.#replaceOutlines({ verdict, reason, note, eye, fovea, outlines });
       },
     });
   }
@@ -233,6 +233,13 @@ export class Editor {
     this.viewer.hint("Accept these outlines, or correct them.");
   }
 
+  #placeFovea([x, y]) {
+    const { width, height } = this.viewer.wholeSize;
+    const isInView = x >= 0 && y >= 0 && x <= width && y <= height;
+    this.change({ fovea: isInView ? [x, y].map((value) => Math.round(value * 10) / 10) : [] });
+    this.tools.choose("");
+  }
+
   #replaceOutlines(changes) {
     this.change(changes);
     this.tools.choose("");
@@ -252,7 +259,8 @@ export class Editor {
   }
 
   #edited({ disc, cup }, noCup = !cup && this.#outlines?.no_cup) {
-    return { verdict: "corrected", reason: "", outlines: { disc, cup, no_cup: Boolean(noCup) } };
+    const outlines = { disc, cup, no_cup: Boolean(noCup), fovea: this.#outlines?.fovea };
+    return { verdict: "corrected", reason: "", outlines };
   }
 
   #correct(curves, noCup) {
@@ -283,7 +291,9 @@ export class Editor {
 
   #draw(curves, earlier) {
     const truth = earlier ? [earlier.disc, earlier.cup] : this.sheet.card.values.truth;
-    this.viewer.stage.showOutlines(polygonsOf(curves && [curves.disc, curves.cup], truth));
+    const fovea = this.sheet.state.fovea ?? this.#outlines?.fovea;
+    const marker = curves && fovea?.length > 0 && crossAt(fovea, squareOf(curves.disc)[2] / 6);
+    this.viewer.stage.showOutlines([...polygonsOf(curves && [curves.disc, curves.cup], truth), marker]);
     this.handles.show(this.tools.tool ? null : curves);
   }
 
@@ -298,4 +308,11 @@ export class Editor {
     const [x, y] = stage.toScreen(squareOf(this.#outlines.disc));
     if (x < 0 || y < 0 || x > stage.element.clientWidth || y > stage.element.clientHeight) this.#frame();
   }
+}
+
+/** Open in the middle, so that it hides nothing. */
+function crossAt([x, y], reach) {
+  const arm = (dx, dy) =>
+    `M${x + (dx * reach) / 3} ${y + (dy * reach) / 3}L${x + dx * reach} ${y + dy * reach}`;
+  return svg("path", { class: "fovea", d: arm(1, 0) + arm(-1, 0) + arm(0, 1) + arm(0, -1) });
 }

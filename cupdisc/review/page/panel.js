@@ -67,7 +67,11 @@ export function buildPanel(editor) {
       on("smooth", "Smooth", "s", () => editor.handles.smooth(), "Make an oval of the outline last touched"),
       on("draw-cup", "Draw cup", "u", () => editor.toggleTool("cup"), "Draw the cup afresh"),
     ),
-    row(eye, note),
+    row(
+      on("fovea", "Fovea", "v", () => editor.toggleTool("fovea"), "Show the fovea, and move it"),
+      eye,
+      note,
+    ),
   );
   byId("facts").after(decide, correct);
   const history = element("details", { id: "history" }, element("summary", {}, "History"), element("ol"));
@@ -120,9 +124,10 @@ export function showPanel(sheet, { tool, work, isTyping }) {
   [byId("undo").disabled, byId("redo").disabled] = [!work.done.length, !work.undone.length];
   if (!sheet) return;
   for (const id of ["accept", "no-cup", "draw-cup", "smooth"]) byId(id).disabled = !outlines;
-  for (const id of ["point", "draw"]) byId(id).disabled = sheet.missing;
+  for (const id of ["point", "draw", "fovea"]) byId(id).disabled = sheet.missing;
   const pressed = {
     point: tool === "point",
+    fovea: tool === "fovea",
     draw: tool === "disc",
     "draw-cup": tool === "cup",
     "no-cup": outlines?.no_cup,

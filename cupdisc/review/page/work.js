@@ -1,6 +1,7 @@
 // A person's work on each photo that the page has opened, with undo and redo across photos.
 //
-// A state is all that is said of a photo: { verdict, reason, note, eye, outlines }. Outlines have the
+// A state is all that is said of a photo: { verdict, reason, note, eye, fovea, outlines }. The fovea is a
+// point, an empty list where it is out of view, or null for the model's. Outlines have the
 // curves `disc` and `cup`, the flag `no_cup`, and the server's name for them in `drawing` until they are edited.
 
 import { call } from "editor/server.js";
@@ -64,15 +65,16 @@ export class Work {
     this.outbox.add(change);
   }
 
-  request({ id, content, token }, { verdict, reason, note, eye, outlines }) {
+  request({ id, content, token }, { verdict, reason, note, eye, fovea, outlines }) {
     const shape = outlines?.drawing
       ? { drawing: outlines.drawing }
       : { disc: rounded(outlines?.disc), cup: rounded(outlines?.cup), no_cup: Boolean(outlines?.no_cup) };
-    return { id, content, after: token, grader: this.grader, verdict, reason, note, eye, ...shape };
+    const place = fovea?.length === 0 ? { no_fovea: true } : { fovea };
+    return { id, content, after: token, grader: this.grader, verdict, reason, note, eye, ...place, ...shape };
   }
 
   async #fetch(id) {
-    const { verdict, reason, note, eye, outlines, ...about } = await call("state", id);
-    return { id, ...about, state: { verdict, reason, note, eye, outlines } };
+    const { verdict, reason, note, eye, fovea, outlines, ...about } = await call("state", id);
+    return { id, ...about, state: { verdict, reason, note, eye, fovea, outlines } };
   }
 }

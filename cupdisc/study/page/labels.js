@@ -8,6 +8,8 @@ const TITLES = {
   vcdr_high: "vCDR, high end of 90% interval",
   hcdr: "Horizontal CDR",
   area_cdr: "Area CDR",
+  disc_fovea_distance_dd: "Disc to fovea (disc diameters)",
+  disc_fovea_angle_deg: "Disc to fovea (degrees down)",
   isnt_rule: "ISNT rule holds",
   lower_dice: "The lower Dice",
   disc_dice: "Disc Dice",

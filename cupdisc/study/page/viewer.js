@@ -94,6 +94,12 @@ export class Viewer {
     }
   }
 
+  /** Without limits, while only the preview is at hand. */
+  get wholeSize() {
+    const [, , width, height] = this.#whole ?? [0, 0, Infinity, Infinity];
+    return { width, height };
+  }
+
   hint(text) {
     byId("hint").textContent = text;
   }

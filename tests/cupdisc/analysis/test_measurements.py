@@ -83,7 +83,7 @@ def test_what_needs_the_side_or_the_pixel_size_is_empty_without_it():
     values = vars(measure(round_cup(), vcdr_margin=0.1))
     by_side = {"eye", "rim_nasal_px", "rim_temporal_px", "isnt_rule", "narrowest_rim_clock_hour"}
     assert {name for name in values if values[name] is None} == by_side | {
-        name for name in values if "_mm" in name
+        name for name in values if "_mm" in name or "fovea" in name
     }
     assert measure(round_cup(), pixel_size=(0.01, 0.01)).rim_nasal_mm is None
 

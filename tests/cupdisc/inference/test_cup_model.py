@@ -56,7 +56,9 @@ def test_the_cup_follows_the_photo(retina):
 
 
 @pytest.mark.parametrize("suffix", ["pt", "onnx"])
-@pytest.mark.parametrize(("copy", "original"), [("locator", "locator"), ("disc", "model")])
+@pytest.mark.parametrize(
+    ("copy", "original"), [("locator", "locator"), ("fovea", "fovea"), ("disc", "model")]
+)
 def test_each_helper_is_a_copy_of_the_default_models_network(copy, original, suffix):
     assert (SVAE_BUNDLE / f"models/{copy}.{suffix}").read_bytes() == (
         BUNDLE / f"models/{original}.{suffix}"

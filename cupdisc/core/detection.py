@@ -29,10 +29,11 @@ class Detection:
         disc: a window whose side is the disc's longest diameter.
         confidence: from 0 to 1.
         partner: where there is a second disc, as in a stereo pair.
-        surroundings: None with a model that does not look for the fovea.
+        surroundings, quality: None with a model that has no network for them.
     """
 
     disc: Window
     confidence: float
     partner: Literal["", "right", "below"] = ""
     surroundings: Surroundings | None = None
+    quality: float | None = None

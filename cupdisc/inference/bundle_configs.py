@@ -26,11 +26,10 @@ def config_value(bundle: Path, configs: Sequence[str], name: str, **overrides: o
 
 
 def trained_network(model: Path, name: str = "model") -> torch.nn.Module:
-    """A model folder's network `model`, `locator`, `fovea` or `disc`, as today's configs define it."""
+    """The network of a model folder's `models/<name>.pt`, as today's configs define it."""
     bundle = SHIPPED / (shipped_kind(model) if name == "model" else DEFAULT_MODEL)
-    configs = {"locator": ["train_locator"], "fovea": ["train_locator", "train_fovea"]}.get(
-        name, ["inference"]
-    )
+    helpers = {each: ["train_locator", f"train_{each}"] for each in ("locator", "fovea", "quality")}
+    configs = list(dict.fromkeys(helpers.get(name, ["inference"])))
     settings = Settings.read(model)
     if name == "disc":
         settings = settings.of_disc_model()

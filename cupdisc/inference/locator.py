@@ -12,6 +12,7 @@ from cupdisc.core.detection import Detection
 from cupdisc.core.errors import NoDiscError
 from cupdisc.core.geometry import Window, ellipse_window
 from cupdisc.core.paths import PathLike
+from cupdisc.inference.quality import QualityGrader
 from cupdisc.inference.runtime import Network, OnnxNetwork
 from cupdisc.inference.settings import Settings
 from cupdisc.inference.surroundings import FoveaFinder
@@ -53,12 +54,21 @@ class Locator:
     network: Network
     settings: Settings
     fovea_finder: FoveaFinder | None = None
+    quality_grader: QualityGrader | None = None
 
     @classmethod
     def of_bundle(cls, bundle_root: PathLike) -> "Locator":
+        """The model folders of 0.6.0 have no networks for the fovea and the quality."""
         settings = Settings.read(bundle_root)
-        network = OnnxNetwork(Path(bundle_root, "models", "locator.onnx"))
-        return cls(network, settings, FoveaFinder.of_bundle(bundle_root))
+        own, fovea, quality = (
+            Path(bundle_root, "models", f"{name}.onnx") for name in ("locator", "fovea", "quality")
+        )
+        return cls(
+            OnnxNetwork(own),
+            settings,
+            FoveaFinder(OnnxNetwork(fovea)) if fovea.exists() else None,
+            QualityGrader(OnnxNetwork(quality)) if quality.exists() else None,
+        )
 
     def __call__(self, photo: Photo) -> Detection:
         best = self.best_detection(photo)
@@ -71,8 +81,12 @@ class Locator:
         return self.with_surroundings(photo, best)
 
     def with_surroundings(self, photo: Photo, detection: Detection) -> Detection:
-        finder = self.fovea_finder
-        return replace(detection, surroundings=finder(photo, detection.disc)) if finder else detection
+        finder, grader, disc = self.fovea_finder, self.quality_grader, detection.disc
+        return replace(
+            detection,
+            surroundings=finder(photo, disc) if finder else None,
+            quality=grader(photo, disc) if grader else None,
+        )
 
     def near(self, photo: Photo, x: float, y: float) -> Detection:
         """The disc that a person has pointed at. Where the network sees none, one of the usual size."""

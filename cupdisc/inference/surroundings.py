@@ -1,14 +1,12 @@
 """Looking around the disc: for the fovea, and for a photo that is upside down or has its colours swapped."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from cupdisc.core.detection import Surroundings
 from cupdisc.core.geometry import Window
-from cupdisc.core.paths import PathLike
-from cupdisc.inference.runtime import Network, OnnxNetwork
+from cupdisc.inference.runtime import Network
 from cupdisc.io.photo import Photo
 
 SIZE, SCALE = 128, 8  # of the network's view, in pixels and in disc diameters
@@ -18,12 +16,6 @@ _REACH = 2  # cells about the likeliest, which give the fovea's place and its pr
 @dataclass(frozen=True)
 class FoveaFinder:
     network: Network
-
-    @classmethod
-    def of_bundle(cls, bundle_root: PathLike) -> "FoveaFinder | None":
-        """The model folders of 0.6.0 have none."""
-        file = Path(bundle_root, "models", "fovea.onnx")
-        return cls(OnnxNetwork(file)) if file.exists() else None
 
     def __call__(self, photo: Photo, disc: Window) -> Surroundings:
         window = disc.widened(SCALE)

@@ -46,7 +46,7 @@ def _files(folder: Path, shipped: Path, metadata: dict) -> Iterator[tuple[str, b
     for path in own:
         if (folder / path).is_file():
             yield path.as_posix(), (folder / path).read_bytes()
-        elif path.stem not in ("gvae", "fovea"):  # which a plain run lacks, and a folder of 0.6.0
+        elif path.stem not in ("gvae", "fovea", "quality"):  # which a plain run lacks, and a folder of 0.6.0
             raise CupdiscError(f"{folder} is not a whole model: it has no {path}")
     for file in [
         *sorted(shipped.glob("configs/*")),

@@ -1,6 +1,6 @@
 """BEAL's training step (Wang et al., MICCAI 2019, Eq. 1 to 6)."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, repeat
 from typing import Any
@@ -35,6 +35,7 @@ class BealTrainer(StepTrainer):
         warm_up_epochs: epochs on the source alone before the target joins.
         separate_passes: give each domain its own batch statistics, as the paper's authors do.
         frozen_statistics: after the warm-up, keep the batch statistics as they are, and use no dropout.
+        boundary_truth: makes a batch's boundaries from its labels, where the loader brings none.
         trainer: arguments of `StepTrainer`, with a `SourceLoss` as the `loss_function`.
     """
 
@@ -49,6 +50,7 @@ class BealTrainer(StepTrainer):
         warm_up_epochs: int = 0,
         separate_passes: bool = True,
         frozen_statistics: bool = False,
+        boundary_truth: Callable[[torch.Tensor], torch.Tensor] | None = None,
         **trainer: Any,
     ) -> None:
         super().__init__(**trainer)
@@ -60,6 +62,7 @@ class BealTrainer(StepTrainer):
         self.warm_up_epochs = warm_up_epochs
         self.separate_passes = separate_passes
         self.frozen_statistics = frozen_statistics
+        self.boundary_truth = boundary_truth
 
     def _iteration(self, engine: Any, batchdata: Sample) -> dict[str, Any]:
         warmed_up = self.state.epoch > self.warm_up_epochs
@@ -71,8 +74,11 @@ class BealTrainer(StepTrainer):
         self.network.train(not (self.frozen_statistics and warmed_up))
         passes = self._segment(list(images.values()))
         source_logits = next(passes)
-        truth = (self._on_device(batchdata[key]) for key in ("label", "boundary"))
-        losses = self.loss_function(*source_logits, *truth, batchdata.get("no_cup"))
+        label = self._on_device(batchdata["label"])
+        boundary = (
+            self.boundary_truth(label) if self.boundary_truth else self._on_device(batchdata["boundary"])
+        )
+        losses = self.loss_function(*source_logits, label, boundary, batchdata.get("no_cup"))
         loss = losses["mask"] + losses["boundary"]
         if adversaries and self.separate_passes:
             loss.backward()  # frees the source's activations before the target's are made

@@ -51,7 +51,7 @@ class SourceLoss(nn.Module):
         pixels = (2, 3)
         outlined = (masks.sum(pixels) > 0).float()
         if no_cup is not None:
-            outlined[no_cup] = 1
+            outlined = outlined.maximum(no_cup.to(outlined)[:, None])
         mask_terms = binary_cross_entropy_with_logits(mask_logits, masks, reduction="none").mean(pixels)
         if self.dice_weight:
             mask_terms = mask_terms + self.dice_weight * self.dice(mask_logits, masks).flatten(1)

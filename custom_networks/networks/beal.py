@@ -12,6 +12,11 @@ from custom_networks.networks.encoder import SHALLOW_CHANNELS, MobileNetEncoder
 from custom_networks.networks.lean import PaddedConv2d, ReluDropout
 
 
+class _Centre(nn.Module):
+    def forward(self, image: torch.Tensor) -> torch.Tensor:
+        return 2 * image - 1
+
+
 class BealNet(nn.Module):
     """DeepLabv3+ whose decoder is a boundary branch and a mask branch that takes the boundary.
 
@@ -20,6 +25,7 @@ class BealNet(nn.Module):
 
     Args:
         scale: the network first resizes its input by this factor. Its output has the input's size.
+        standardise: give each crop's channels zero mean and unit variance. The paper maps them to -1 to 1.
         encoder_channels: where MobileNetV2 is cut off: 96, 160 or 320.
         dilate_encoder: dilate the stages whose stride was removed, which is slow to train on a CPU.
         boundary_channels: width of the boundary branch; 0 for none, which is plain DeepLabv3+.
@@ -31,6 +37,7 @@ class BealNet(nn.Module):
         self,
         *,
         scale: float = 1.0,
+        standardise: bool = True,
         encoder_channels: int = 320,
         dilate_encoder: bool = True,
         aspp_channels: int = 256,
@@ -43,7 +50,7 @@ class BealNet(nn.Module):
         super().__init__()
         inner_dropout, output_dropout = dropout
         shared_channels = aspp_channels + skip_channels
-        self.standardise = Standardise()
+        self.standardise = Standardise() if standardise else _Centre()
         self.scale = float(scale)
         self.encoder = MobileNetEncoder(channels=encoder_channels, dilate=dilate_encoder)
         self.aspp = Aspp(encoder_channels, aspp_channels, rates=aspp_rates, dropout=inner_dropout)

@@ -11,13 +11,20 @@ def conv_block(
     *,
     kernel: int = 3,
     dilation: int = 1,
+    stride: int = 1,
     kind: type[nn.Conv2d] = nn.Conv2d,
     relu: bool = True,
 ) -> nn.Sequential:
-    """Convolution, batch norm and ReLU, keeping the size."""
+    """Convolution, batch norm and ReLU, dividing the size by `stride`."""
     return nn.Sequential(
         kind(
-            in_channels, out_channels, kernel, padding=dilation * (kernel // 2), dilation=dilation, bias=False
+            in_channels,
+            out_channels,
+            kernel,
+            stride,
+            padding=dilation * (kernel // 2),
+            dilation=dilation,
+            bias=False,
         ),
         nn.BatchNorm2d(out_channels),
         nn.ReLU(inplace=True) if relu else nn.Identity(),

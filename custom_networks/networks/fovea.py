@@ -15,11 +15,13 @@ class FoveaNet(nn.Module):
 
     def __init__(self, *, size: int) -> None:
         super().__init__()
-        self.fine = nn.Sequential(_halving(8, 16), _halving(16, 24))
-        self.middle = nn.Sequential(_halving(24, 40), conv_block(40, 40))
-        self.coarse = nn.Sequential(_halving(40, 64), conv_block(64, 64), conv_block(64, 64, dilation=2))
+        self.fine = nn.Sequential(conv_block(8, 16, stride=2), conv_block(16, 24, stride=2))
+        self.middle = nn.Sequential(conv_block(24, 40, stride=2), conv_block(40, 40))
+        self.coarse = nn.Sequential(
+            conv_block(40, 64, stride=2), conv_block(64, 64), conv_block(64, 64, dilation=2)
+        )
         self.whole = nn.Sequential(
-            _halving(64, 48), nn.Flatten(), nn.Linear(48 * (size // 32) ** 2, 64), nn.ReLU()
+            conv_block(64, 48, stride=2), nn.Flatten(), nn.Linear(48 * (size // 32) ** 2, 64), nn.ReLU()
         )
         self.flags = nn.Linear(64, 2)
         self.up = nn.ModuleList([conv_block(64 + 40, 32), conv_block(32 + 24, 16)])
@@ -36,11 +38,6 @@ class FoveaNet(nn.Module):
             features = block(torch.cat([resize_like(features, skip), skip], dim=1))
         place = self.head(features)[:, :1]
         return torch.cat([place, self.flags(whole)[:, :, None, None].expand(-1, -1, *place.shape[2:])], dim=1)
-
-
-def _halving(in_channels: int, out_channels: int) -> nn.Sequential:
-    convolution = nn.Conv2d(in_channels, out_channels, 3, stride=2, padding=1, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(out_channels), nn.ReLU(inplace=True))
 
 
 def _inputs(image: torch.Tensor) -> torch.Tensor:

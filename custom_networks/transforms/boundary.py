@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 import torch
-from monai.transforms import Transform
+from monai.transforms import GaussianSmooth, SobelGradients, Transform
 
 from custom_networks.transforms.sample import Sample
 
@@ -22,8 +22,6 @@ class BoundaryTruth(Transform):
 
     def __call__(self, data: torch.Tensor) -> torch.Tensor:
         sigma = self.sigma * data.shape[-1]
-        # Across a step, Sobel's response sums to 8 and has a variance of its own of 1/4.
-        peak = 8 / np.sqrt(2 * np.pi * (sigma**2 + 0.25))
         masks = np.asarray(data, np.float32)
         boundary = np.zeros(masks.shape[1:], np.float32)
         margin = round(4 * sigma) + 3  # beyond it, both filters give zero
@@ -34,7 +32,27 @@ class BoundaryTruth(Transform):
             ]
             edge = cv2.GaussianBlur(_sobel_magnitude(mask[box]), (0, 0), sigma)
             boundary[box] = np.maximum(boundary[box], edge)
-        return torch.from_numpy(boundary[np.newaxis]).div_(peak).clamp_(max=1)
+        return torch.from_numpy(boundary[np.newaxis]).div_(_peak(sigma)).clamp_(max=1)
+
+
+class BatchBoundaryTruth(Transform):
+    """`BoundaryTruth` from MONAI's own filters, for a whole batch of masks on any device."""
+
+    def __init__(self, *, sigma: float) -> None:
+        self.sigma = sigma
+        self.sobel = SobelGradients(normalize_kernels=False)
+
+    def __call__(self, data: torch.Tensor) -> torch.Tensor:
+        sigma, masks = self.sigma * data.shape[-1], data.flatten(0, 1).contiguous()
+        gradients = torch.as_tensor(self.sobel(masks)).as_subclass(torch.Tensor).reshape(2, *masks.shape)
+        edges = GaussianSmooth(sigma, approx="sampled")(gradients.square().sum(dim=0).sqrt())
+        edges = torch.as_tensor(edges).as_subclass(torch.Tensor).reshape(data.shape)
+        return edges.amax(dim=1, keepdim=True).div_(_peak(sigma)).clamp_(max=1)
+
+
+def _peak(sigma: float) -> float:
+    # Across a step, Sobel's response sums to 8 and has a variance of its own of 1/4.
+    return 8 / np.sqrt(2 * np.pi * (sigma**2 + 0.25))
 
 
 def _sobel_magnitude(mask: np.ndarray) -> np.ndarray:

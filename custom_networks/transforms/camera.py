@@ -6,13 +6,8 @@ import cv2
 import numpy as np
 from monai.transforms import RandomizableTransform
 
+from custom_networks.transforms.painting import lit_by, paint_over
 from custom_networks.transforms.sample import Sample
-
-
-def paint_over(image: np.ndarray, colour: np.ndarray, cover: np.ndarray) -> np.ndarray:
-    """Blend one RGB colour into a picture, by each pixel's `cover` from 0 to 1."""
-    paint = cv2.merge([np.full(cover.shape, level, np.uint8) for level in colour.astype(np.uint8)])
-    return cv2.blendLinear(paint, image, cover, 1 - cover)
 
 
 class RandCameraLook(RandomizableTransform):
@@ -42,7 +37,7 @@ class RandCameraLook(RandomizableTransform):
     def _shade(self, image: np.ndarray) -> np.ndarray:
         knots = np.exp(self.R.normal(-0.05, 0.16, (3, 3, 1)) + self.R.normal(0, 0.04, (3, 3, 3)))
         light = cv2.resize(knots.astype(np.float32), image.shape[:2], interpolation=cv2.INTER_CUBIC)
-        return cv2.multiply(image, light, dtype=cv2.CV_8U)
+        return lit_by(image, light)
 
     def _mix(self, image: np.ndarray) -> np.ndarray:
         grey = np.tile(self.R.dirichlet((2, 4, 1)), (3, 1))

@@ -4,13 +4,8 @@ import cv2
 import numpy as np
 from monai.transforms import RandomizableTransform
 
-from custom_networks.transforms.camera import paint_over
+from custom_networks.transforms.painting import lit_by, paint_over, smooth_noise
 from custom_networks.transforms.sample import Sample
-
-
-def _smooth_noise(random: np.random.RandomState, size: int, cells: int) -> np.ndarray:
-    knots = random.normal(size=(cells, cells)).astype(np.float32)
-    return cv2.resize(knots, (size, size), interpolation=cv2.INTER_CUBIC)
 
 
 class RandLesionsd(RandomizableTransform):
@@ -26,7 +21,7 @@ class RandLesionsd(RandomizableTransform):
         for _ in range(self.R.randint(1, 4)):
             (x, y), radius = self.R.uniform(0.1, 0.9, 2), self.R.uniform(0.03, 0.2)
             reach = 1 - ((steps - x) ** 2 + (steps[:, np.newaxis] - y) ** 2) / radius**2
-            ragged = reach + self.R.uniform(0, 1) * _smooth_noise(self.R, size, self.R.randint(8, 64))
+            ragged = reach + self.R.uniform(0, 1) * smooth_noise(self.R, size, self.R.randint(8, 64))
             cover = np.maximum(cover, np.clip((ragged - 0.3) * self.R.uniform(1, 5), 0, 1), dtype=np.float32)
         cover *= (data["label"][..., 0] == 0) & (image[..., 0] > 12)
         colour = np.array([255, self.R.uniform(170, 255), self.R.uniform(40, 200)]) * self.R.uniform(0.7, 1)
@@ -62,15 +57,15 @@ class RandDecoyd(RandomizableTransform):
         size = len(scene)
         y, x = np.indices((size, size), np.float32)
         bend = np.exp(self.R.uniform(-6, -3)) * size
-        x, y = (axis + _smooth_noise(self.R, size, 8) * float(bend) for axis in (x, y))
+        x, y = (axis + smooth_noise(self.R, size, 8) * float(bend) for axis in (x, y))
         scene = cv2.remap(scene, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
         scene = cv2.GaussianBlur(scene, (0, 0), np.exp(self.R.uniform(-1, 2)))
         textures = {3: 0.45, 8: 0.25, 24: 0.15, size // 2: 0.1}
         texture = sum(
-            most * self.R.rand() ** 2 * _smooth_noise(self.R, size, n) for n, most in textures.items()
+            most * self.R.rand() ** 2 * smooth_noise(self.R, size, n) for n, most in textures.items()
         )
         light = np.asarray(np.exp(texture - 2 * self.R.rand() ** 3))
-        return cv2.multiply(scene, cv2.merge([light] * 3), dtype=cv2.CV_8U)
+        return lit_by(scene, light)
 
     def _colour(self, warm: bool) -> list[int]:
         levels = self.R.randint(0, 256, 3).tolist()

@@ -14,8 +14,10 @@ from cupdisc.inference.runtime import network_input
 from cupdisc.inference.surroundings import SCALE, SIZE
 from cupdisc.io.photo import Photo
 from custom_networks.transforms.camera import RandCameraLook
+from custom_networks.transforms.fields import RandFalseColourd
 from custom_networks.transforms.patches import Patch
 from custom_networks.transforms.sample import Sample
+from custom_networks.transforms.spoiling import RandSpoild
 
 _CONTEXT = 1.5
 _X, _Y = np.meshgrid(*[(np.arange(SIZE, dtype=np.float32) + 0.5 - SIZE / 2) * SCALE / SIZE] * 2)  # in discs
@@ -48,7 +50,8 @@ class RandSurroundingsd(RandomizableTransform):
     def __init__(self, *, cut_prob: float, tilt_prob: float) -> None:
         super().__init__()
         self.cut_prob, self.tilt_prob = cut_prob, tilt_prob
-        self.look = RandCameraLook(0.9)
+        self.look, self.laser = RandCameraLook(0.9), RandFalseColourd(0.08)
+        self.spoil = RandSpoild(prob=0.15, strength=0.35)
 
     def __call__(self, data: Sample) -> Sample:
         disc, random = data["disc"], self.R
@@ -65,8 +68,9 @@ class RandSurroundingsd(RandomizableTransform):
         if data["fovea"]:
             x, y = (window.crop_indices(np.subtract(data["fovea"], 0.5), SIZE) + 0.5) / SIZE
             in_view = float(0 < x < 1 and 0 < y < 1 and is_lit[int(y * SIZE), int(x * SIZE)])
-        self.look.R = random
-        image = self.look(self._spotted(image))
+        self.look.R = self.laser.R = self.spoil.R = random
+        image = self.look(self.laser({"image": self._spotted(image)})["image"])
+        image = self.spoil({"image": image})["image"]
         image = image[:: -1 if is_flipped else 1, :: -1 if is_mirrored else 1, :: -1 if is_swapped else 1]
         is_grey = np.abs(image[..., 0].astype(int) - image[..., 2]).mean() < 1
         flags = [math.nan if is_tilted else is_flipped, is_swapped and not is_grey]

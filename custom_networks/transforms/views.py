@@ -13,6 +13,8 @@ from cupdisc.inference.settings import Settings
 from custom_networks.transforms.patches import Patch
 from custom_networks.transforms.sample import Sample, picture_keys
 
+_KINDS = {"whole": 0.25, "wide": 0.11, "narrow": 0.08, "tight": 0.08, "close": 0.29, "away": 0.19}
+
 
 def _view(data: Sample, window: Window, size: int) -> Sample:
     return {key: data[key].crop(window, size) for key in picture_keys(data)}
@@ -112,15 +114,18 @@ class RandTurnedViewd(RandomizableTransform):
 class RandLocatorViewd(_RandViewd):
     """One of the views that the locator meets, with the disc as the only channel of the label.
 
-    They are whole photos, narrow fields, tight crops, close-ups of the disc, and close-ups of
-    bright places that are not the disc.
+    They are whole photos, wide and narrow fields, tight crops, and close-ups of the disc or of another place.
     """
 
     def __call__(self, data: Sample) -> Sample:
         disc, whole = data["disc"], data["whole"]
-        kind = self.R.choice(["whole", "narrow", "tight", "close", "away"], p=[0.33, 0.08, 0.11, 0.31, 0.17])
+        kind = self.R.choice(list(_KINDS), p=list(_KINDS.values()))
+        if kind == "wide" and whole.side < 5 * disc.side:  # a crop holds too little retina
+            kind = "close"
         if kind == "whole":
             window = self.jitter(whole, scales=(0.8, 1.2 if self.R.rand() < 0.6 else 2.3), shift=0.08)
+        elif kind == "wide":
+            window = self.jitter(disc, scales=(12, 32), shift=4)
         elif kind == "narrow":
             window = self.jitter(disc, scales=(3, 6), shift=1.2)
         elif kind == "tight":
@@ -128,11 +133,10 @@ class RandLocatorViewd(_RandViewd):
         elif kind == "close":
             window = self.jitter(disc.widened(CLOSE_UP_SCALE), scales=(0.65, 1.5), shift=0.12)
         else:
-            window = self.jitter(
-                self._bright_place(data["image"], data["label"], whole), scales=(0.1, 0.9), shift=0
-            )
+            place = self._place_elsewhere(data["image"], data["label"], whole)
+            window = self.jitter(place, scales=(0.08, 0.9), shift=0)
         view = self.cut_view(data, window, prob=0.3 if kind in ("tight", "close") else 0)
-        if kind != "tight" and self.R.rand() < 0.12:
+        if kind not in ("tight", "wide") and self.R.rand() < 0.12:
             self._end_near_disc(view, *self.disc_in_view(disc, window))
         return {**view, "label": view["label"][..., :1]}
 
@@ -145,9 +149,9 @@ class RandLocatorViewd(_RandViewd):
         for picture in view.values():
             picture[along > offset * diameter] = 0
 
-    def _bright_place(self, image: Patch, label: Patch, whole: Window, size: int = 32) -> Window:
-        weights = (image.crop(whole, size).sum(axis=2) + 1.0) ** 4 * (
-            label.crop(whole, size)[..., 0] == 0
-        ) + 1
+    def _place_elsewhere(self, image: Patch, label: Patch, whole: Window, size: int = 32) -> Window:
+        """Often a bright one."""
+        brightness = image.crop(whole, size).sum(axis=2) + 1.0
+        weights = brightness ** self.R.choice([1, 4]) * (label.crop(whole, size)[..., 0] == 0) + 1
         row, column = divmod(self.R.choice(size * size, p=weights.ravel() / weights.sum()), size)
         return whole.from_crop(Window(column + 0.5, row + 0.5, size), size)

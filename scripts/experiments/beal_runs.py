@@ -1,13 +1,11 @@
 """The training runs from one labelled camera to others, on the research data."""
 
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import click
 import numpy as np
-import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from cupdisc.evaluation.evaluate import evaluate_cases
@@ -18,9 +16,6 @@ from cupdisc.io.cases import Case, find_cases
 from cupdisc.io.splits import Splits
 from cupdisc.io.tables import write_table
 from cupdisc.training.workflows import train
-from custom_networks.handlers.checkpoints import KEPT_CHECKPOINT, LAST_CHECKPOINT
-from custom_networks.model_folder import has_checkpoint
-from custom_networks.weights import save_checkpoint
 from scripts.experiments.records import Record, has_record, write_record
 
 BUNDLE = find_model(DEFAULT_MODEL)
@@ -66,12 +61,14 @@ class Experiment:
 
     Attributes:
         overlays, overrides: change `train.json` for every run of the segmenter.
+        locators: where the locators are kept, if not in `output`.
     """
 
     data: Path
     output: Path
     overlays: Sequence[str] = ()
     overrides: dict[str, object] = field(default_factory=dict)
+    locators: Path | None = None
 
     @property
     def source(self) -> Camera:
@@ -79,7 +76,7 @@ class Experiment:
 
     def locator(self, name: str = "locator", sets: Sequence[str] = LOCATOR_SETS) -> Path:
         """A bundle whose locator has seen only these sets' labels: by default, none of a target's."""
-        folder = self.output / name
+        folder = (self.locators or self.output) / name
         if not (folder / "models/locator.onnx").is_file():
             labelled, splits = [self.data / each for each in sets], self.data / "splits.csv"
             train(
@@ -90,7 +87,7 @@ class Experiment:
     def on_source(self, method: str, seed: int) -> Path:
         """The model of `baseline` or `no_boundary`, which is the same for every target."""
         folder = self.output / f"{method}-{seed}"
-        return self._train([method], folder, seed=seed, keep_epoch=self._setting("warm_up_epochs"))
+        return self._train([method], folder, seed=seed)
 
     def supervised(self, target: Camera, seed: int) -> Path:
         folder = self.output / f"supervised-{target.name}-{seed}"
@@ -113,20 +110,11 @@ class Experiment:
             val_interval=epochs,
         )
 
-    def adapted(self, method: str, target: Camera, seed: int, **overrides: object) -> Path:
-        """The model of `bal`, `eal` or `beal`; with `overrides` and another name, of a variant of BEAL."""
+    def adapted(self, method: str, target: Camera, seed: int) -> Path:
+        """The model of `lambda_0`, `bal`, `eal` or `beal`."""
         folder = self.output / f"{method}-{target.name}-{seed}"
-        if self._setting("warm_up_epochs") and not has_checkpoint(folder):
-            # Until the target joins, the run would only repeat the baseline's steps.
-            baseline = self.on_source("baseline", seed)
-            left_out = shutil.ignore_patterns("model.*", "checkpoints", "logs")
-            shutil.copytree(baseline, folder, ignore=left_out, dirs_exist_ok=True)
-            checkpoint = torch.load(baseline / KEPT_CHECKPOINT, "cpu", weights_only=True)
-            if rate := overrides.get("discriminator_learning_rate"):  # or the checkpoint's rate would hold
-                for name in ("boundary_optimizer", "entropy_optimizer"):
-                    checkpoint["parts"][name]["param_groups"][0]["lr"] = rate
-            save_checkpoint(checkpoint, folder / LAST_CHECKPOINT)
         overlays = [method] if method in ("bal", "eal") else []
+        overrides = {"adversarial_weight": 0} if method == "lambda_0" else {}
         splits = self._splits_for_adapting(target)
         return self._train(overlays, folder, seed=seed, target_dir=target.folder, splits=splits, **overrides)
 

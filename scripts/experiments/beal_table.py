@@ -23,13 +23,17 @@ from scripts.research_data import data_option
 TITLES = {
     "no_boundary": "No boundary branch",
     "baseline": "Baseline",
+    "lambda_0": "λ = 0: the target's batch statistics alone",
     "bal": "Baseline + BAL",
     "eal": "Baseline + EAL",
     "beal": "BEAL",
     "beal_authors": "BEAL with the authors' post-processing †",
     "supervised": "Supervised bound",
 }
-SEEDS = {method: (0, 1, 2) if method in ("baseline", "beal", "beal_authors") else (0,) for method in TITLES}
+SEEDS = {
+    method: (0, 1, 2) if method in ("baseline", "lambda_0", "beal", "beal_authors") else (0,)
+    for method in TITLES
+}
 TARGETS = {"drishti": "Drishti-GS", "refuge-canon": "REFUGE Canon", "rim-one": "RIM-ONE r3"}
 COLUMNS = [
     *("method", "target", "seed", "photos", "failed", "cup_dice", "disc_dice", "vcdr_error", "vcdr_bias"),

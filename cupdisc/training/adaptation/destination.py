@@ -31,7 +31,7 @@ This is research software and not a medical device. See `data_license.txt` for t
 _MODEL_PARTS = (
     *("models/disc.pt", "models/disc.onnx", "models/gvae.pt", "models/model.ts", "docs/example.jpg"),
     *("checkpoints/last.pt", "checkpoints/kept.pt", "checkpoints/gvae.pt", "logs/*events.out.tfevents.*"),
-    *("models/fovea.pt", "models/fovea.onnx", LINEAGE, START),
+    *("models/fovea.pt", "models/fovea.onnx", "models/quality.pt", "models/quality.onnx", LINEAGE, START),
 )
 
 

@@ -18,6 +18,7 @@ from cupdisc.review.changes import Change
 from cupdisc.review.desk import Desk
 from cupdisc.study.opening import open_results
 from cupdisc.study.segmenting import segment_to_folder
+from cupdisc.study.subjects import SubjectOptions
 from cupdisc.study.views import Views
 
 SHAPE = (120, 150)
@@ -48,12 +49,11 @@ def add_photos(folder, numbers):
     return folder
 
 
-def segment(photos, output, cup_offset=0.0, names=None, **options):
+def segment(photos, output, cup_offset=0.0, names=None, shard=None, subjects=None, **options):
     """Returns the photos that the model was run on."""
     model = PaintedModel(cup_offset)
-    segment_to_folder(
-        model, find_photos(photos), output, Acquisition(**options), names and NamePattern(names)
-    )
+    given = SubjectOptions(names and NamePattern(names), **subjects or {})
+    segment_to_folder(model, find_photos(photos), output, Acquisition(**options), given, shard)
     return sorted(model.calls)
 
 

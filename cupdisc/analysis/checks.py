@@ -6,7 +6,7 @@ from cupdisc.analysis.calibration import CheckLimits
 from cupdisc.analysis.drawing import outlines_on_crop
 from cupdisc.analysis.laterality import Anatomy
 from cupdisc.analysis.measurements import Extent
-from cupdisc.analysis.quality import Quality, is_grey
+from cupdisc.analysis.quality import Appearance, is_grey
 from cupdisc.analysis.uncertainty import UncertaintyBand
 from cupdisc.core.detection import Detection
 from cupdisc.core.frame import Frame
@@ -20,7 +20,7 @@ def reasons_for_review(
     crop: np.ndarray,
     window: Window,
     detection: Detection,
-    quality: Quality,
+    appearance: Appearance,
     anatomy: Anatomy,
     disc_band: UncertaintyBand,
     cup_band: UncertaintyBand,
@@ -48,10 +48,10 @@ def reasons_for_review(
         "the file's header turns or mirrors the picture, and does not say which way is up": frame.is_doubtful,
         "the disc is cut by the edge of the picture": is_cut,
         "the photo is grey": is_grey(crop),
-        "the photo is too blurred or hazy to grade": quality.blurred,
-        "the photo is too dark to grade": quality.dark,
-        "the photo is overexposed": quality.overexposed,
-        "the photo seems to lie on its side": sideways and not quality.blurred,
+        "the photo is too blurred or hazy to grade": appearance.blurred,
+        "the photo is too dark to grade": appearance.dark,
+        "the photo is overexposed": appearance.overexposed,
+        "the photo seems to lie on its side": sideways and not appearance.blurred,
         "the photo seems to be upside down": around
         and around.upside_down > limits.most_upside_down
         and not sideways,

@@ -30,7 +30,7 @@ _MOST_CLIPPED_GREEN, _MOST_CLIPPED_RED = 0.35, 0.9
 
 
 @dataclass(frozen=True)
-class Quality:
+class Appearance:
     """
     Attributes:
         fine, middling: the strength of the green channel's detail at the scale of small vessels, and of
@@ -49,7 +49,7 @@ class Quality:
     clipped_red: float
 
     @classmethod
-    def of(cls, pixels: np.ndarray, disc: Window) -> "Quality":
+    def of(cls, pixels: np.ndarray, disc: Window) -> "Appearance":
         """From a picture, and a window on it whose side is the disc's diameter."""
         view = crop(pixels, disc.widened(_SCALE), _SIZE)
         red, green, blue = cv2.split(view)

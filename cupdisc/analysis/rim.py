@@ -51,6 +51,13 @@ class RimProfile:
         sides = {"right": {"nasal": right, "temporal": left}, "left": {"nasal": left, "temporal": right}}
         return {"superior": top, "inferior": bottom, **(sides[eye] if eye else {})}
 
+    def clock_hours(self, eye: Eye, diameter: float, fovea_angle: float = 0) -> tuple[float, ...]:
+        """The mean width about 1 to 12 o'clock, over `diameter`. 9 is that far below the horizontal."""
+        widths = self.widths if eye == "right" else self.widths[::-1]
+        return tuple(
+            (np.roll(widths, round(fovea_angle) - 15).reshape(12, 30).mean(axis=1) / diameter).tolist()
+        )
+
     def narrowest(self) -> tuple[float, float]:
         """The least ratio of the rim's width to the disc's diameter along the same line, and its angle."""
         widths, diameters = map(_smoothed, (self.widths, self.radii + np.roll(self.radii, 180)))

@@ -11,7 +11,7 @@ from tqdm import tqdm
 from cupdisc.cli.options import FOLDER, column_option, model_option, names_option
 from cupdisc.io.labels.layouts import camera_photos
 from cupdisc.io.name_pattern import NamePattern
-from cupdisc.study.labels import find_labelled
+from cupdisc.study.labels import audited_contents, find_to_train
 from cupdisc.training.adaptation.destination import Destination
 from cupdisc.training.adaptation.request import check_enough, make_request, read_outlined
 
@@ -83,8 +83,9 @@ def adapt(
                 labelled, patients=patients, names=names, titles=titles, seed=options["seed"]
             )
         )
+    audited = {content for folder in (labelled, source) if folder for content in audited_contents(folder)}
     request = make_request(
-        found, source=find_labelled(source) if source else (), outlined=outlined, **options
+        found, source=find_to_train(source) if source else (), outlined=outlined, audited=audited, **options
     )
     destination = Destination(output, request, overwrite=overwrite)
 

@@ -1,14 +1,27 @@
 """`cupdisc evaluate`."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from cupdisc.cli.options import FOLDER, column_option, device_option, load_on_device, model_option
+from cupdisc.cli.options import (
+    FOLDER,
+    column_option,
+    device_option,
+    load_on_device,
+    model_option,
+    names_option,
+    workers_option,
+)
 from cupdisc.io.diagnoses import check_both_kinds, read_diagnoses
 from cupdisc.io.folders import REPORT
+from cupdisc.io.name_pattern import NamePattern
+from cupdisc.io.patients import find_patients, patients_table
+from cupdisc.io.photo_table import PhotoTable
 from cupdisc.io.splits import SPLITS, Splits
+from cupdisc.io.subject import patient_key
 from cupdisc.study.labels import find_labelled
 
 
@@ -36,7 +49,16 @@ from cupdisc.study.labels import find_labelled
 @click.option(
     "--negative", multiple=True, metavar="VALUE", help="Means none, where there are more than two values."
 )
+@names_option
+@click.option(
+    "--patients",
+    type=click.Path(path_type=Path),
+    metavar="TABLE",
+    help="The columns file and patient, so that intervals resample patients.  "
+    "[default: LABELLED/patients.csv, or --diagnoses if it has that column]",
+)
 @column_option
+@workers_option
 @model_option
 @device_option
 def evaluate(
@@ -47,6 +69,8 @@ def evaluate(
     diagnoses: Path | None,
     positive: tuple[str, ...],
     negative: tuple[str, ...],
+    names: NamePattern | None,
+    patients: Path | None,
     titles: dict[str, str],
     model: str,
     device: str,
@@ -66,6 +90,15 @@ def evaluate(
         glaucoma = read_diagnoses(diagnoses, cases, titles=titles, positive=positive, negative=negative)
     if splits:
         cases = Splits(splits, titles).choose(cases, split or "test", photo_of=lambda case: case.photo)
+    table = patients or patients_table(labelled)
+    if (
+        not table
+        and diagnoses
+        and PhotoTable(diagnoses, titles=titles).table.find(titles.get("patient", "patient"))
+    ):
+        table = diagnoses
+    found = find_patients({case.name: case.photo for case in cases}, table, names, titles)
+    cases = [replace(case, patient=found.get(case.name) or patient_key(case.patient)) for case in cases]
     if accepted := sum(case.accepted for case in cases):
         click.echo(
             f"Outlines that a model drew and a person only accepted, which flatter that model: {accepted}",

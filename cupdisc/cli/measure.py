@@ -5,14 +5,14 @@ from typing import Any
 
 import click
 
-from cupdisc.cli.options import FOLDER, eye_option, names_option, pixel_size_option
+from cupdisc.cli.options import FOLDER, eye_option, pixel_size_option, subject_options
+from cupdisc.cli.tables import echo_files, echo_unfit
 from cupdisc.core.acquisition import Acquisition
 from cupdisc.core.paths import printable
-from cupdisc.io.folders import REPORT, TABLE
-from cupdisc.io.name_pattern import NamePattern
 from cupdisc.study.labels import find_labelled
 from cupdisc.study.measuring import measure_to_folder
 from cupdisc.study.row import status_summary
+from cupdisc.study.subjects import SubjectOptions
 
 
 @click.command()
@@ -23,17 +23,17 @@ from cupdisc.study.row import status_summary
 @click.option("--grader", default="", metavar="NAME", help="Who drew the masks.")
 @eye_option
 @pixel_size_option
-@names_option
-def measure(labelled: Path, output: Path, grader: str, names: NamePattern | None, **acquisition: Any) -> None:
+@subject_options
+def measure(labelled: Path, output: Path, grader: str, subjects: SubjectOptions, **acquisition: Any) -> None:
     """Measure a person's masks, with no model's outline.
 
     LABELLED holds images/ and masks/, matched by name, or is a public data set in its own layout.
     A later run adds to the folder, and takes in the masks that have changed.
     """
     stated, grader = Acquisition(**acquisition), printable(grader.strip())
-    rows = measure_to_folder(find_labelled(labelled), output, stated, names=names, grader=grader)
+    batch = measure_to_folder(find_labelled(labelled), output, stated, subjects=subjects, grader=grader)
+    echo_unfit(batch, rows := batch.rows())
     click.echo(status_summary(row.status_and_reason()[0] for row in rows))
     if disc_only := sum(1 for row in rows if row.measured_drawing and row.measured_drawing.vcdr is None):
         click.echo(f"With only the disc drawn, and so without a vCDR: {disc_only}")
-    click.echo(f"Table: {click.format_filename(output / TABLE)}")
-    click.echo(f"Report: {click.format_filename(output / REPORT)}")
+    echo_files(batch, click.format_filename(output))

@@ -1,16 +1,23 @@
 """The options that several commands share."""
 
+from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
 from pathlib import Path
+from typing import Any
 
 import click
 
 from cupdisc.core.acquisition import EYES
+from cupdisc.core.paths import printable
+from cupdisc.core.threads import set_workers
 from cupdisc.inference.model import Model, load_model
 from cupdisc.inference.model_folder import DEFAULT_MODEL, find_model
 from cupdisc.io.name_pattern import NamePattern
+from cupdisc.study.subjects import SubjectOptions
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
-_COLUMNS = ("file", "glaucoma", "split", "patient")
+_COLUMNS = ("file", "glaucoma", "split", "patient", "eye", "date", "pixel_size", "axial_length")
 
 
 model_option = click.option(
@@ -46,6 +53,53 @@ column_option = click.option(
     metavar="NAME=TITLE",
     callback=_titles,
     help='A table\'s own title for a column, as in "file=Image Name". It can be repeated.',
+)
+
+
+def _reference(context: click.Context, option: click.Parameter, text: str | None) -> tuple[str, str] | None:
+    if text is None:
+        return None
+    column, _, value = (part.strip() for part in printable(text).partition("="))
+    if not (column and value):
+        raise click.BadParameter(
+            'give one of your columns and its value for the healthy, as in "group=control"'
+        )
+    return column, value
+
+
+def subject_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The command gets them all as `subjects`."""
+
+    @names_option
+    @click.option(
+        "--sheet",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        metavar="TABLE",
+        help="For each file: patient, eye, date, pixel_size, axial_length, and columns of your own.",
+    )
+    @column_option
+    @click.option("--dicom-fields", is_flag=True, help="Read the patient's ID and the date from DICOM files.")
+    @click.option(
+        "--reference",
+        metavar="COLUMN=VALUE",
+        callback=_reference,
+        help="The healthy group, by a column of yours. patients.csv then has its 97.5th percentiles.",
+    )
+    @wraps(command)
+    def with_subjects(**options: Any) -> None:
+        given = {field.name: options.pop(field.name) for field in fields(SubjectOptions)}
+        command(subjects=SubjectOptions(**given), **options)
+
+    return with_subjects
+
+
+workers_option = click.option(
+    "--workers",
+    type=click.IntRange(1, 1024),
+    metavar="N",
+    expose_value=False,
+    callback=lambda context, option, count: set_workers(count),
+    help="Photos in hand at once.  [default: the cores that this job may use]",
 )
 
 

@@ -42,6 +42,7 @@ def evaluate_cases(
     if output:
         refuse_to_replace_truth(output, (file for files in labels.values() for file in files))
     checked = check_cases([case for case in cases if case.labels], photos_too=False)
+    patients = {case.name: case.patient or f"/{case.name}" for case in cases}
     scores, vcdr = {}, {}
 
     def observe(name: str, outcome: Outcome) -> dict[str, Any]:
@@ -55,8 +56,8 @@ def evaluate_cases(
         return extras | card_scores(scores[name], label) if output else {}
 
     def evaluation() -> Evaluation:
-        roc = Roc.of(vcdr, diagnoses, len(photos)) if diagnoses else None
-        return Evaluation({name: scores[name] for name in labels}, roc, failed=len(photos) - len(vcdr))
+        roc = Roc.of(vcdr, diagnoses, len(photos), patients) if diagnoses else None
+        return Evaluation({name: scores[name] for name in labels}, roc, len(photos) - len(vcdr), patients)
 
     if not output:
         list(segment_all(model, photos, observe))

@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from cupdisc.analysis.agreement import limits_of_agreement
 from cupdisc.evaluation.summary import Evaluation
 
 _DISC, _CUP = "#00875a", "#2962ff"
@@ -25,12 +26,6 @@ def evaluation_plots(evaluation: Evaluation) -> dict[str, str]:
     return {
         title: draw_plot(title, partial(plot, evaluation=evaluation)) for title, plot in plots.items() if plot
     }
-
-
-def limits_of_agreement(differences: np.ndarray) -> tuple[float, float, float]:
-    """The mean difference, between the limits that 95% of normally distributed differences keep to."""
-    mean, reach = float(differences.mean()), 1.96 * float(differences.std(ddof=1))
-    return mean - reach, mean, mean + reach
 
 
 def draw_plot(title: str, plot: Callable[[Axes], None]) -> str:

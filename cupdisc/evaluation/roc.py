@@ -1,13 +1,13 @@
 """How well vCDR tells glaucoma from its absence."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from cupdisc.evaluation.bootstrap import bootstrap_interval
+from cupdisc.evaluation.bootstrap import bootstrap_interval, interval_over_patients
 
 logger = logging.getLogger(__name__)
 
@@ -20,19 +20,27 @@ class Roc:
     negatives: np.ndarray
     undiagnosed: int = 0
     failed: int = 0
+    patients: Sequence[Sequence[str]] = ()  # of the positives, and of the negatives
 
     @classmethod
-    def of(cls, vcdr: Mapping[str, float], diagnoses: Mapping[str, bool], count: int) -> "Roc | None":
+    def of(
+        cls,
+        vcdr: Mapping[str, float],
+        diagnoses: Mapping[str, bool],
+        count: int,
+        patients: Mapping[str, str] | None = None,
+    ) -> "Roc | None":
         """Of `count` photos, those that failed have no `vcdr`. None where the others are all of one kind."""
         measured = [name for name in diagnoses if name in vcdr]
         if len({diagnoses[name] for name in measured}) < 2:
             logger.warning("There is no ROC curve, since all photos with glaucoma failed, or all without")
             return None
-        positives, negatives = (
-            np.array([vcdr[name] for name in measured if diagnoses[name] == has_glaucoma])
-            for has_glaucoma in (True, False)
-        )
-        return cls(positives, negatives, count - len(diagnoses), len(diagnoses) - len(measured))
+        groups = [
+            [name for name in measured if diagnoses[name] == has_glaucoma] for has_glaucoma in (True, False)
+        ]
+        positives, negatives = (np.array([vcdr[name] for name in group]) for group in groups)
+        owners = [[patients[name] for name in group] for group in groups] if patients else []
+        return cls(positives, negatives, count - len(diagnoses), len(diagnoses) - len(measured), owners)
 
     @property
     def auc(self) -> float:
@@ -41,6 +49,8 @@ class Roc:
     @cached_property
     def interval(self) -> tuple[float, float]:
         """The AUC's 95% bootstrap interval."""
+        if self.patients:
+            return interval_over_patients(_auc, [self.positives, self.negatives], self.patients)
         return bootstrap_interval(_auc, self.positives, self.negatives)
 
     def curve(self) -> tuple[np.ndarray, np.ndarray]:

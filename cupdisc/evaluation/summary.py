@@ -2,14 +2,14 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
 import numpy as np
 
 from cupdisc.core.atomic import atomic_write
-from cupdisc.evaluation.bootstrap import bootstrap_interval
+from cupdisc.evaluation.bootstrap import interval_over_patients
 from cupdisc.evaluation.roc import Roc
 from cupdisc.evaluation.scores import Scores
 from cupdisc.io.folders import SCORES
@@ -37,7 +37,7 @@ _SIZE_TITLES = {
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean over `count` photos and its 95% bootstrap interval. One photo gives no interval."""
+    """A mean over `count` photos and its 95% bootstrap interval. One patient gives no interval."""
 
     count: int
     mean: float | None = None
@@ -45,25 +45,35 @@ class Estimate:
     high: float | None = None
 
     @classmethod
-    def of(cls, values: np.ndarray) -> "Estimate":
-        values = values[~np.isnan(values)]
-        if len(values) < 2:
-            return cls(len(values), *values.tolist())
-        return cls(len(values), float(values.mean()), *bootstrap_interval(np.mean, values))
+    def of(cls, values: np.ndarray, patients: Sequence[str] | None = None) -> "Estimate":
+        known = ~np.isnan(values)
+        values, owners = values[known], np.array(patients or range(len(known)))[known].tolist()
+        if len(set(owners)) < 2:
+            return cls(len(values), float(values.mean()) if len(values) else None)
+        return cls(len(values), float(values.mean()), *interval_over_patients(np.mean, [values], [owners]))
 
 
 class Evaluation:
     def __init__(
-        self, scores: Mapping[str, Scores], roc: Roc | None = None, failed: int | None = None
+        self,
+        scores: Mapping[str, Scores],
+        roc: Roc | None = None,
+        failed: int | None = None,
+        patients: Mapping[str, str] | None = None,
     ) -> None:
+        """`patients` has a key for each photo's patient."""
+        owners = [patients[name] if patients else name for name in scores]
+        self.patient_count = len(set(owners))
         self.scores = scores
         self.roc = roc
         self.failed = sum(math.isnan(score.vcdr) for score in scores.values()) if failed is None else failed
         self.found = sum(score.disc_dice >= FOUND_DICE for score in scores.values())
-        self.estimates = {name: Estimate.of(self.column(name)) for name in _TITLES}
+        self.estimates = {name: Estimate.of(self.column(name), owners) for name in _TITLES}
         truth, bias = self.column("true_vcdr"), self.column("vcdr_bias")
         for size, (least, most) in CUP_SIZES.items():
-            self.estimates[f"vcdr_bias_{size}"] = Estimate.of(bias[(least <= truth) & (truth < most)])
+            self.estimates[f"vcdr_bias_{size}"] = Estimate.of(
+                np.where((least <= truth) & (truth < most), bias, np.nan), owners
+            )
 
     def __str__(self) -> str:
         return "\n\n".join(filter(None, [self._table() if self.scores else "", str(self.roc or "")]))
@@ -72,6 +82,11 @@ class Evaluation:
         lines = [
             f"Photos: {len(self.scores)}. Failed, and counted as 0: {self.failed}. "
             f"Disc found (Dice {FOUND_DICE} or more): {self.found}.",
+            *(
+                [f"The intervals resample {self.patient_count} patients."]
+                if self.patient_count < len(self.scores)
+                else []
+            ),
             "",
             f"{'':40}{'mean':>8}{'95% interval':>21}{'photos':>8}",
         ]

@@ -10,7 +10,7 @@ from cupdisc.analysis.checks import reasons_for_review
 from cupdisc.analysis.drawing import draw_outlines, encode
 from cupdisc.analysis.laterality import Anatomy
 from cupdisc.analysis.measurements import Extent, Measurements, measure
-from cupdisc.analysis.quality import Quality
+from cupdisc.analysis.quality import Appearance
 from cupdisc.analysis.uncertainty import UncertaintyBand
 from cupdisc.core.acquisition import UNSTATED, Acquisition, Eye
 from cupdisc.core.detection import Detection
@@ -56,7 +56,7 @@ class Segmentation:
 
     @cached_property
     def measurements(self) -> Measurements:
-        eye = self.stated_eye or (self.upright or self)._eye_in_picture()
+        eye = self.stated_eye or self.seen_eye
         return measure(
             self.outlines,
             frame=self.frame,
@@ -103,6 +103,11 @@ class Segmentation:
         return self.context.detection.confidence < self.settings.checks.least_confidence
 
     @property
+    def quality(self) -> float | None:
+        """From 0 to 1: each tenth below 1 stands for an expected shift of 0.01 in vCDR."""
+        return self.context.detection.quality
+
+    @property
     def vcdr(self) -> float:
         """The cup's vertical extent over the disc's."""
         disc, cup = self.extents
@@ -133,7 +138,7 @@ class Segmentation:
             crop=self.crop,
             window=self.window,
             detection=self.context.detection,
-            quality=self.quality,
+            appearance=self.appearance,
             anatomy=self.anatomy,
             disc_band=self.disc_band,
             cup_band=self.cup_band,
@@ -143,8 +148,8 @@ class Segmentation:
         return "; ".join(reasons)
 
     @cached_property
-    def quality(self) -> Quality:
-        return Quality.of(self.crop, self._detection_on_crop())
+    def appearance(self) -> Appearance:
+        return Appearance.of(self.crop, self._detection_on_crop())
 
     @cached_property
     def anatomy(self) -> Anatomy:
@@ -160,8 +165,12 @@ class Segmentation:
         step = self.window.side / len(self.crop)
         return self.context.detection.disc.on_grid(left=corner[0], top=corner[1], step=step)
 
-    def _eye_in_picture(self) -> Eye | None:
-        if self.low_confidence or self.quality.blurred or self.frame.is_doubtful:
+    @cached_property
+    def seen_eye(self) -> Eye | None:
+        """The side that the picture shows, if it is clear."""
+        if self.upright:
+            return self.upright.seen_eye
+        if self.low_confidence or self.appearance.blurred or self.frame.is_doubtful:
             return None
         detection = self.context.detection
         if detection.surroundings and detection.surroundings.upside_down > _MAY_BE_UPSIDE_DOWN:

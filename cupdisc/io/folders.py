@@ -8,6 +8,7 @@ from cupdisc.io.tables import read_table
 
 # What an output folder holds.
 TABLE, MASKS, REPORT, PREVIEWS = "measurements.csv", "masks", "report.html", "previews"
+EYES, AUDIT, METHODS = "eyes.csv", "audit.csv", "methods.txt"
 RECORDS, SCORES = "cupdisc-records", "scores.csv"
 FORMAT, KEPT, EVALUATION = (f"{RECORDS}/{name}" for name in ("format.json", "kept", "evaluation.json"))
 OLD_JOURNAL = ".finished.jsonl"  # up to 0.6.0

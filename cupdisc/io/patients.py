@@ -3,14 +3,19 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from cupdisc.io.name_pattern import NamePattern, patient_key
+from cupdisc.io.name_pattern import NamePattern
 from cupdisc.io.photo_table import PhotoTable, Titles
+from cupdisc.io.subject import patient_key
 
 PATIENTS_FILE = "patients.csv"
 
 
 def patients_table(folder: Path) -> Path | None:
-    return folder / PATIENTS_FILE if (folder / PATIENTS_FILE).is_file() else None
+    """The user's own. The one that cupdisc writes has a row for each patient, and names no photo."""
+    if not (file := folder / PATIENTS_FILE).is_file():
+        return None
+    with file.open("rb") as stream:
+        return None if b"vcdr_asymmetry" in stream.read(4096) else file
 
 
 def find_patients(

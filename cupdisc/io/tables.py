@@ -64,7 +64,7 @@ def read_table(file: Path, keys: Sequence[str] = ("file",), *, hint: str = "") -
             f"{file} cannot be read as a table: {error}. Save it as CSV in UTF-8, or as .xlsx"
         ) from None
     raise CupdiscError(
-        f"{file} has no column {' or '.join(keys)}; {hint or 'its first row must name the columns'}"
+        f"{file} has no column {' or '.join(keys[:2])}; {hint or 'its first row must name the columns'}"
     )
 
 

@@ -17,6 +17,7 @@ from cupdisc.core.errors import CupdiscError, DiskFullError
 from cupdisc.core.fingerprint import digest
 from cupdisc.core.paths import printable
 from cupdisc.io.folders import PREVIEWS
+from cupdisc.review.audit_desk import AuditDesk
 from cupdisc.review.changes import Change, ConflictError, MissingPhotoError, Point
 from cupdisc.review.desk import Desk
 from cupdisc.review.follower import Follower
@@ -34,8 +35,10 @@ _MOST_BYTES = 8_000_000
 _STATUSES = {MissingPhotoError: 404, ConflictError: 409, DiskFullError: 507, CupdiscError: 422, OSError: 500}
 
 
-def review_app(results: ResultFolder, follower: Follower, *, secret: str, grader: str) -> ASGIApp:
-    desk, learning = Desk(results), Learning(results)
+def review_app(
+    results: ResultFolder, follower: Follower, *, secret: str, grader: str, audit: bool = False
+) -> ASGIApp:
+    desk, learning = AuditDesk(results, grader) if audit else Desk(results), Learning(results)
     modules = {
         f"{name}/{file.name}": file
         for name, folder in (("page", PAGE), ("editor", _EDITOR))
@@ -47,7 +50,7 @@ def review_app(results: ResultFolder, follower: Follower, *, secret: str, grader
         content = render_page(
             modules=addresses,
             start="editor/app.js",
-            title="cupdisc review",
+            title="cupdisc audit" if audit else "cupdisc review",
             styles=[_EDITOR / "editor.css"],
             nonce=nonce,
         )
@@ -60,8 +63,9 @@ def review_app(results: ResultFolder, follower: Follower, *, secret: str, grader
     def study(since: int | None = None) -> dict[str, Any]:
         """Every row or, with `since`, those that have changed."""
         with results.locked():
-            rows, changes = list(results.ordered()), results.changes
+            rows, changes = desk.rows(), results.changes
         answer = {"changes": changes, "problem": follower.problem, "count": len(rows)}
+        answer["methods"] = "" if audit else follower.methods
         if since is not None and since >= results.loaded_at:
             return answer | {
                 "changed": [index_entry(row) for row in rows if row.changed > since]
@@ -70,19 +74,19 @@ def review_app(results: ResultFolder, follower: Follower, *, secret: str, grader
             }
         about = {
             "name": printable(results.folder.name),
-            "key": digest(bytes(results.folder)),
+            # An audit's unsaved changes must not reach a review, or another grader.
+            "key": digest(bytes(results.folder) + (f"\0{grader}".encode() if audit else b"")),
+            "audit": audit,
             "grader": grader,
         }
-        return answer | about | study_data(results, rows)
+        return answer | about | study_data(results, rows) | ({"evaluation": None} if audit else {})
 
     def cards(ids: list[str]) -> list[dict[str, Any] | None]:
         with results.locked():
-            return [card(results.rows[each]) if each in results.rows else None for each in ids]
+            return [card(desk.row(each)) if each in results.rows else None for each in ids]
 
     def column(name: str) -> dict[str, Any]:
-        with results.locked():
-            rows = list(results.ordered())
-        return {row.id: values_of(row).get(name) for row in rows}
+        return {row.id: values_of(row).get(name) for row in desk.rows()}
 
     def save(change: Change) -> dict[str, Any]:
         answer = desk.save(change)
@@ -115,13 +119,19 @@ def review_app(results: ResultFolder, follower: Follower, *, secret: str, grader
         _call("measure", Change, desk.measure),
         _call("save", Change, save),
         _call("locate", str, locate),
-        _call("learning", None, lambda _: learning.state()),
-        _call("suggest", None, lambda _: learning.suggest()),
-        _call("learn", None, lambda _: learning.learn()),
-        _call("findings", str, learning.findings),
-        _call("apply", str, learning.apply),
-        _call("stop", None, lambda _: learning.stop()),
     ]
+    routes += (
+        []
+        if audit
+        else [
+            _call("learning", None, lambda _: learning.state()),
+            _call("suggest", None, lambda _: learning.suggest()),
+            _call("learn", None, lambda _: learning.learn()),
+            _call("findings", str, learning.findings),
+            _call("apply", str, learning.apply),
+            _call("stop", None, lambda _: learning.stop()),
+        ]
+    )
     handlers: dict[Any, Any] = {kind: _explain(status) for kind, status in _STATUSES.items()}
     return SecretGuard(
         Starlette(routes=[Mount(f"/{secret}", routes=routes)], exception_handlers=handlers), secret=secret

@@ -34,6 +34,11 @@ class Desk:
         self.results = results
         self._offered: deque[tuple[str, Drawing]] = deque(maxlen=200)
 
+    def rows(self) -> list[Row]:
+        """Those that the page lists."""
+        with self.results.locked():
+            return list(self.results.ordered())
+
     def row(self, row_id: str) -> Row:
         with self.results.locked():
             row = self.results.rows.get(row_id)
@@ -50,8 +55,7 @@ class Desk:
         """All that the large view needs. An edit of the mask's file is taken in first."""
         with self.results.locked():
             row = self.row(row_id)
-            with suppress(DiskFullError):  # what is stored can still be shown
-                sync_row(self.results, row)
+            self._take_in(row)
             review, drawing, models = row.review, row.whole(row.drawing), row.result.drawing
             state = {
                 **summary(row),
@@ -95,13 +99,24 @@ class Desk:
             if change.content not in ("", row.source.content):
                 raise ConflictError("another picture has taken this photo's place since it was shown")
             if not (review := next((each for each in row.history if each.token == change.token), None)):
-                take_in_edit(results, row)
-                review = replace(self._review(row, change), aside=change.after != row.review.token)
-                results.add_persons_work(review)
-            with suppress(OSError):  # they are views, which the next start writes
-                write_masks(results, row, overrule=not review.aside)
-                fit_preview(results, row)
-            return summary(row) | {"aside": review.aside}
+                review = self._store(row, change)
+            self._write_files(row, review)
+            return summary(self.row(row.id)) | {"aside": review.aside}
+
+    def _take_in(self, row: Row) -> None:
+        with suppress(DiskFullError):  # what is stored can still be shown
+            sync_row(self.results, row)
+
+    def _store(self, row: Row, change: Change) -> Review:
+        take_in_edit(self.results, row)
+        review = replace(self._review(row, change), aside=change.after != row.review.token)
+        self.results.add_persons_work(review)
+        return review
+
+    def _write_files(self, row: Row, review: Review) -> None:
+        with suppress(OSError):  # they are views, which the next start writes
+            write_masks(self.results, row, overrule=not review.aside)
+            fit_preview(self.results, row)
 
     def _review(self, row: Row, change: Change) -> Review:
         drawing, no_cup = self._drawing(row, change), change.no_cup
@@ -202,7 +217,19 @@ def _curves(drawing: Drawing | None) -> dict[str, Any] | None:
 
 
 def _review_fields(review: Review) -> dict[str, Any]:
-    names = ("token", "time", "grader", "verdict", "reason", "note", "eye", "fovea", "aside", "edited_file")
+    names = (
+        "token",
+        "time",
+        "grader",
+        "verdict",
+        "reason",
+        "note",
+        "eye",
+        "fovea",
+        "aside",
+        "edited_file",
+        "audit",
+    )
     return {name: getattr(review, name) for name in names} | {
         "drawing": review.drawing and review.drawing.name
     }

@@ -35,6 +35,10 @@ class Follower(Thread):
         self._next_look = 0.0
         self._written: tuple[int, str] | None = None
 
+    @property
+    def methods(self) -> str:
+        return self._views.methods
+
     def wake(self) -> None:
         self._wanted.set()
 
@@ -71,7 +75,7 @@ class Follower(Thread):
                 return
             written = views.table.write()
             self._written = (changes, version_of(views.table.file) if written else "held")
-            views.report.write()
+            views.write_summaries()
             self.problem = (
                 ""
                 if written

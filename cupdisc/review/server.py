@@ -21,11 +21,17 @@ _USUAL_PORT = 8642
 
 
 def serve_review(
-    results: ResultFolder, *, port: int | None, grader: str, browser: bool, say: Callable[[str], None]
+    results: ResultFolder,
+    *,
+    port: int | None,
+    grader: str,
+    audit: bool,
+    browser: bool,
+    say: Callable[[str], None],
 ) -> None:
     with _listen(port) as listener:
         secret, follower = secrets.token_urlsafe(18), Follower(results)
-        app = review_app(results, follower, secret=secret, grader=grader)
+        app = review_app(results, follower, secret=secret, grader=grader, audit=audit)
         server = uvicorn.Server(
             uvicorn.Config(app, log_config=None, access_log=False, lifespan="off", ws="none")
         )

@@ -13,6 +13,7 @@ from cupdisc.core.errors import CupdiscError
 from cupdisc.core.paths import printable
 from cupdisc.inference.model import Model
 from cupdisc.io.folders import RECORDS
+from cupdisc.study.labels import audited_contents
 from cupdisc.study.models import next_learned
 from cupdisc.study.opening import open_results
 from cupdisc.study.places import photos_of
@@ -26,7 +27,9 @@ def learn(results: ResultFolder, start: Path) -> None:
     from cupdisc.training.adaptation.job import adapt  # slow to import
 
     check_enough(outlined := read_outlined(results.folder))
-    request = make_request(photos_of(results)[0], model=start, outlined=outlined)
+    request = make_request(
+        photos_of(results)[0], model=start, outlined=outlined, audited=audited_contents(results.folder)
+    )
     # Without the page of photos, from which `cupdisc remove` could take none out.
     destination = Destination(next_learned(results), request, page=False)
     adapt(request, destination, say=lambda text: _report(note=text), show=_show)

@@ -1,7 +1,9 @@
 """Adding a run's photos to a results folder, as the command line and the bundles both do."""
 
+import os
 import time
 import uuid
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -19,7 +21,6 @@ from cupdisc.core.fingerprint import content_of, fingerprint, version_of
 from cupdisc.core.paths import PathLike, distinct_stems, printable, stem_of
 from cupdisc.inference.segmentation import Outcome, Segmentation
 from cupdisc.io.folders import EVALUATION, MASKS, PREVIEWS
-from cupdisc.io.name_pattern import NamePattern
 from cupdisc.study.drawings import models_drawing
 from cupdisc.study.masks import encode_masks, take_in_edit, write_masks
 from cupdisc.study.opening import open_results
@@ -27,7 +28,7 @@ from cupdisc.study.places import follow_photos, place_of, placed, unplaced
 from cupdisc.study.previews import encode_preview, fit_preview, write_preview
 from cupdisc.study.records import Files, ModelPlace, Result, Source
 from cupdisc.study.row import NIFTI, PNG, PREVIEW_SUFFIX, Row
-from cupdisc.study.subjects import check_pattern, read_subjects
+from cupdisc.study.subjects import NOT_GIVEN, SubjectOptions, update_subjects
 from cupdisc.study.views import Views
 
 _TABLE_SHARE = 0.01  # of a run's time, at most, goes to writing the whole table again
@@ -49,11 +50,11 @@ class Batch:
     Args:
         model, model_folder: the name and the place of the model that runs.
         run: a fingerprint of all that decides a result. With None, every photo is done again.
+        shard: which of how many jobs this is, from 1. It leaves the tables to a later run.
         keep_stated: each row keeps the eye and the pixel size that its earlier run had.
 
     Attributes:
         pending: the photos that are still to be done.
-        subjects: what each photo's path says, where the folder has a pattern; None where that does not fit.
         changed: how many rows' files held another picture, by whether the row was kept for a person's work.
     """
 
@@ -66,21 +67,29 @@ class Batch:
         model_folder: Path | None,
         run: str | None,
         acquisition: Acquisition = UNSTATED,
-        names: NamePattern | None = None,
+        subjects: SubjectOptions = NOT_GIVEN,
+        shard: tuple[int, int] | None = None,
         keep_stated: bool = False,
     ) -> None:
-        if names:
-            check_pattern(names, photos)
+        subjects.check(photos, acquisition)
         self.results = results = open_results(folder, create=True)
+        self._stems, self._subjects, self._shard = distinct_stems(list(photos)), subjects, shard
+        if shard:  # by name, so that all jobs agree though photos come and go
+            number, shards = shard
+            photos = {
+                name: photo
+                for name, photo in photos.items()
+                if zlib.crc32(os.fsencode(name)) % shards == number - 1
+            }
         self.photos, self.model, self.acquisition = photos, model, acquisition
         self._run = fingerprint([], _code(), run or uuid.uuid4())
         self.changed: Counter[bool] = Counter()
         self._keep_stated = keep_stated
-        self._stems = distinct_stems(list(photos))
-        self._views, self._table_due = Views(results), 0.0
-        self._views.take_in()
+        self.views, self._table_due = Views(results), 0.0
+        if not shard:
+            self.views.take_in()
+        subjects.remember_in(results)
         originals = follow_photos(results, photos)
-        self.subjects = read_subjects(results, photos, names)
         self._versions = {name: version_of(photo) for name, photo in photos.items()}
         with results.locked():
             if model_folder and results.models.get(model) != (place := place_of(model_folder)):
@@ -104,6 +113,8 @@ class Batch:
             result,
             drawing=models_drawing(outcome, self.model),
             stated_eye=outcome.stated_eye,
+            seen_eye=outcome.seen_eye,
+            quality=None if outcome.quality is None else round(outcome.quality, 3),
             pixel_size=outcome.pixel_size,
             nifti_header=grid.mask_header() if grid else b"",
         )
@@ -111,16 +122,16 @@ class Batch:
         return Prepared(name, content, result, masks, encode_preview(outcome.crop, outcome.window))
 
     def add(self, *finished: Prepared) -> None:
-        results, appended = self.results, True
+        results, appended = self.results, not self._shard
         with results.lock("views"), results.locked():
             for prepared in finished:
                 before = len(results.rows)
                 row = self.store(prepared)
-                appended = appended and len(results.rows) > before and self._views.table.append(row)
-        if appended:
+                appended = appended and len(results.rows) > before and self.views.table.append(row)
+        if appended or self._shard:
             return
         if (start := time.monotonic()) >= self._table_due:
-            self._views.table.write()
+            self.views.table.write()
             self._table_due = start + (time.monotonic() - start) / _TABLE_SHARE
 
     def store(self, prepared: Prepared) -> Row:
@@ -128,10 +139,15 @@ class Batch:
         return self._store(self._source(prepared.name, prepared.content), prepared)
 
     def finish(self) -> None:
+        if self._shard:
+            return
+        with suppress(PermissionError):  # first, or the rows as they were appended would pass for edited
+            self.views.table.take_in()
+        update_subjects(self.results, afresh=set(self.rows() if self._subjects.names else ()))
         with self.results.lock("views"), self.results.locked():
             if self.results.model_log.length > 5 * len(self.results.rows) + 100:
                 self.results.compact()
-        self._views.write()
+        self.views.write()
 
     @contextmanager
     def finishing(self) -> Iterator[None]:
@@ -140,7 +156,7 @@ class Batch:
             yield
         except BaseException:
             with suppress(CupdiscError, OSError):
-                self._views.write()
+                self.finish()
             raise
         self.finish()
 
@@ -162,7 +178,7 @@ class Batch:
                 stated_eye=known.result.stated_eye or result.stated_eye,
                 pixel_size=known.result.pixel_size or result.pixel_size,
             )
-        results.add(replace(source, subject=self.subjects.get(prepared.name)), result, files)
+        results.add(source, result, files)
         row = results.rows[source.id]
         write_masks(results, row, encoded=None if row.review.drawing else prepared.masks)
         if prepared.preview:
@@ -184,6 +200,8 @@ class Batch:
         results, photo = self.results, self.photos[name]
         row = results.placed.get(place_of(photo))
         source = row.source if row else self._new_source(name)
+        if source.content != content:
+            source = replace(source, tagged=None)
         if row:
             take_in_edit(results, row)
         # A file that could not be read was no other picture, and cells beside it are about this one.

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Raw
 
 from cupdisc.io.folders import EVALUATION
+from cupdisc.io.subject import patient_key
 from cupdisc.study.drawings import MEASUREMENTS
 from cupdisc.study.results import ResultFolder
 from cupdisc.study.row import Row
@@ -30,6 +31,7 @@ def index_entry(row: Row) -> tuple[object, ...]:
         review.note,
         drawing and drawing.vcdr,
         doubt,
+        *([patient_key(patient)] if (patient := row.patient) else ()),
     )
 
 
@@ -48,8 +50,9 @@ def values_of(row: Row) -> dict[str, Any]:
 def study_data(results: ResultFolder, rows: Sequence[Row]) -> dict[str, Any]:
     """What the page starts from."""
     file = results.folder / EVALUATION
-    in_millimetres = any(row.result.pixel_size for row in rows)
+    in_millimetres = any(row.pixel_size for row in rows)
     measures = [name for name in MEASUREMENTS if in_millimetres or not name.endswith(("_mm", "_mm2"))]
+    measures = ["quality", *measures]
     measures += sorted({name for row in rows for name in row.result.extras or ()} - {"truth"})
     return {
         "rows": list(map(index_entry, rows)),

@@ -18,8 +18,11 @@ from cupdisc.io.labels.packed import PackedLabel
 from cupdisc.io.tables import rounded
 from cupdisc.study.records import Drawing, PixelSize
 
-MEASUREMENTS = [field.name for field in fields(Measurements)]
-_NEED_NO_CUP = [name for name in MEASUREMENTS if name.startswith(("disc_", "fovea_")) or name == "eye"]
+_BY_HOUR = {
+    name: [name.replace("_dd", f"_{hour:02}_dd") for hour in range(1, 13)]
+    for name in ("rim_clock_dd", "rim_fovea_clock_dd")
+}
+MEASUREMENTS = [column for field in fields(Measurements) for column in _BY_HOUR.get(field.name, [field.name])]
 
 
 def as_json(value: object) -> Raw:
@@ -68,9 +71,13 @@ def models_drawing(result: Segmentation, model: str) -> Drawing:
 
 
 def _cells(measurements: Measurements, *, disc_only: bool = False) -> dict[str, Any]:
-    values = vars(measurements)
-    return {
-        name: rounded(values[name])
-        for name in (_NEED_NO_CUP if disc_only else MEASUREMENTS)
-        if values[name] is not None
-    }
+    cells: dict[str, Any] = {}
+    for name, value in vars(measurements).items():
+        if value is not None and (not disc_only or name.startswith(("disc_", "fovea_", "eye"))):
+            if name in _BY_HOUR:
+                cells |= {
+                    column: round(width, 3) for column, width in zip(_BY_HOUR[name], value, strict=True)
+                }
+            else:
+                cells[name] = rounded(value)
+    return cells

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from cupdisc.core.errors import CupdiscError
+from cupdisc.core.fingerprint import content_of
 from cupdisc.core.paths import PathLike, as_paths
 from cupdisc.io.cases import Case, find_cases
 from cupdisc.io.folders import FORMAT, is_results_folder, is_studies_folder
@@ -23,6 +24,20 @@ def find_labelled(labelled: PathLike, *, masks_optional: bool = False) -> list[C
         if not has_own:
             raise CupdiscError(f"no outline in {folder} has been accepted or corrected; see `cupdisc review`")
     return find_cases(folder, masks_optional=masks_optional)
+
+
+def audited_contents(labelled: PathLike) -> set[str]:
+    """Those of the photos in a results folder's audit, which must not train a model."""
+    [folder] = as_paths(labelled)
+    if not (folder / FORMAT).is_file():
+        return set()
+    with (results := open_results(folder)).locked():
+        return set(results.audited)
+
+
+def find_to_train(labelled: PathLike) -> list[Case]:
+    cases, audited = find_labelled(labelled), audited_contents(labelled)
+    return [case for case in cases if not audited or content_of(case.photo) not in audited]
 
 
 def settled_cases(results: ResultFolder) -> list[Case]:

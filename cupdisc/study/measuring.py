@@ -7,14 +7,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from cupdisc.analysis.laterality import Anatomy, position_in_field
-from cupdisc.analysis.quality import Quality
+from cupdisc.analysis.quality import Appearance
 from cupdisc.core.acquisition import Acquisition, Eye
 from cupdisc.core.fingerprint import content_of
 from cupdisc.core.geometry import Window, ellipse_window
 from cupdisc.core.outlines import Outlines
 from cupdisc.core.threads import map_in_threads
 from cupdisc.io.cases import Case, check_cases, refuse_to_replace_truth
-from cupdisc.io.name_pattern import NamePattern
 from cupdisc.io.photo import Photo
 from cupdisc.study.batch import Batch, Prepared
 from cupdisc.study.drawings import drawing_of, measured
@@ -23,18 +22,21 @@ from cupdisc.study.places import place_of
 from cupdisc.study.previews import fit_preview, preview_of
 from cupdisc.study.records import Drawing, Result, Review, now
 from cupdisc.study.row import Row
+from cupdisc.study.subjects import SubjectOptions
 
 _VIEW, _VIEW_SCALE = 256, 1.6  # in pixels, and in disc diameters
 
 
 def measure_to_folder(
-    cases: Sequence[Case], output: Path, acquisition: Acquisition, *, names: NamePattern | None, grader: str
-) -> list[Row]:
+    cases: Sequence[Case], output: Path, acquisition: Acquisition, *, subjects: SubjectOptions, grader: str
+) -> Batch:
     """Each mask becomes a correction, unless its row has had those outlines: a later review stands."""
     refuse_to_replace_truth(output, (file for case in cases for file in case.mask_files))
     labels = check_cases(cases)
     photos = {case.name: case.photo for case in cases}
-    batch = Batch(output, photos, model="", model_folder=None, run=None, acquisition=acquisition, names=names)
+    batch = Batch(
+        output, photos, model="", model_folder=None, run=None, acquisition=acquisition, subjects=subjects
+    )
     results = batch.results
 
     def prepare(case: Case) -> tuple[Prepared, Drawing]:
@@ -58,7 +60,7 @@ def measure_to_folder(
                     results.add_persons_work(row.review.carried_into(_review(row, case, drawing, grader)))
                 write_masks(results, row)
                 fit_preview(results, row)
-    return batch.rows()
+    return batch
 
 
 def _review(row: Row, case: Case, drawing: Drawing, grader: str) -> Review:
@@ -105,6 +107,6 @@ def _eye_in_picture(photo: Photo, disc: Window) -> Eye | None:
         upright.crop(disc.widened(_VIEW_SCALE), _VIEW),
         Window(_VIEW / 2, _VIEW / 2, _VIEW / _VIEW_SCALE),
     )
-    if frame.is_doubtful or Quality.of(view, on_view).blurred:
+    if frame.is_doubtful or Appearance.of(view, on_view).blurred:
         return None
     return Anatomy.of(view, on_view).eye(position_in_field(upright, disc))

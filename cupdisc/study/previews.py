@@ -18,7 +18,6 @@ from cupdisc.core.geometry import Window
 from cupdisc.io.folders import PREVIEWS
 from cupdisc.io.photo import Photo
 from cupdisc.study.places import photo_of
-from cupdisc.study.records import BlankMargins
 from cupdisc.study.results import ResultFolder
 from cupdisc.study.row import PREVIEW_SUFFIX, Row
 
@@ -35,9 +34,14 @@ def preview_of(photo: Photo, disc: Window) -> tuple[bytes, tuple[float, float, f
 
 
 def write_preview(
-    results: ResultFolder, row: Row, content: bytes, square: tuple[float, float, float]
+    results: ResultFolder,
+    row: Row,
+    content: bytes,
+    square: tuple[float, float, float],
+    *,
+    blank: bool = False,
 ) -> None:
-    if results.blanks_margins:
+    if blank or results.remembered.blank_margins:
         pixels, packed = np.asarray(Image.open(io.BytesIO(content))), row.packed()
         shown = np.zeros(pixels.shape[:2], np.uint8)
         if packed:
@@ -51,14 +55,13 @@ def write_preview(
 def blank_margins(results: ResultFolder) -> None:
     """In the previews that there are, and in all later ones. A name may be burned in beside the disc."""
     with results.locked():
-        if results.blanks_margins:
+        if results.remembered.blank_margins:
             return
-        results.blanks_margins = True
         for row in results.ordered():
             file = results.file_for(row.id, PREVIEWS, PREVIEW_SUFFIX)
             if row.files.preview and file.is_file():
-                write_preview(results, row, file.read_bytes(), row.files.preview)
-        results.add(BlankMargins())
+                write_preview(results, row, file.read_bytes(), row.files.preview, blank=True)
+        results.remember(blank_margins=True)
 
 
 def fit_preview(results: ResultFolder, row: Row) -> None:

@@ -14,7 +14,7 @@ from cupdisc.core.acquisition import Eye
 from cupdisc.core.frame import Frame
 from cupdisc.core.geometry import Point
 from cupdisc.io.labels.packed import PackedLabel
-from cupdisc.io.name_pattern import Subject
+from cupdisc.io.subject import Subject
 
 Verdict = Literal["", "accepted", "corrected", "rejected"]
 PixelSize = tuple[float, float]
@@ -76,7 +76,8 @@ class Source(Record, frozen=True):
         found_as: the photo's path from the folder given.
         place: where it was last seen, percent-encoded; empty where that is not known.
         nearby: the same from the results folder, for when the two move together.
-        subject: what a pattern has read from its path.
+        listed, named, tagged: what a sheet, its path and its DICOM fields say of it, in that rank.
+        other_patient: the row of the same photo under another patient.
     """
 
     id: str
@@ -86,7 +87,10 @@ class Source(Record, frozen=True):
     nearby: str = ""
     version: str = ""
     content: str = ""
-    subject: Subject | None = None
+    listed: Subject | None = None
+    named: Subject | None = None
+    tagged: Subject | None = None
+    other_patient: str = ""
 
 
 class Result(Record, frozen=True):
@@ -95,6 +99,7 @@ class Result(Record, frozen=True):
     Attributes:
         run: a fingerprint of the model and the options; empty where the photo is to be tried again.
         stated_eye, pixel_size: from the options or the photo's file. They also hold for a person's outlines.
+        seen_eye: the side that the picture shows.
         nifti_header: for the second mask of a NIfTI photo.
         extras: more for the report to show, such as the scores of an evaluation.
     """
@@ -106,7 +111,9 @@ class Result(Record, frozen=True):
     model: str = ""
     drawing: Drawing | None = None
     stated_eye: Eye | None = None
+    seen_eye: Eye | None = None
     pixel_size: PixelSize | None = None
+    quality: float | None = None
     nifti_header: bytes = b""
     extras: dict[str, Any] | None = None
 
@@ -133,15 +140,30 @@ class ModelPlace(Record, frozen=True):
     place: str
 
 
-class Names(Record, frozen=True):
-    """The pattern for photos that are added without one, and all fields that any pattern has read."""
+class Remembered(Record, frozen=True):
+    """The options that hold for later runs.
+
+    Attributes:
+        pattern: for the photos that have none yet.
+        sheet, titles: its place, and the user's titles for its columns.
+        reference: a column of the user's, and the value that marks the healthy in it.
+        fields: all of `Subject` that any row has had, which the table has columns for.
+    """
 
     pattern: str = ""
+    sheet: str = ""
+    titles: dict[str, str] | None = None
+    dicom_fields: bool = False
+    reference: tuple[str, str] | None = None
+    blank_margins: bool = False
     fields: tuple[str, ...] = ()
 
 
-class BlankMargins(Record, frozen=True):
-    """From now on, the previews show nothing but the disc."""
+class Written(Record, frozen=True):
+    """The digests at which a file in the folder is as cupdisc wrote it."""
+
+    name: str
+    digests: tuple[str, ...]
 
 
 class Suggested(Record, frozen=True):
@@ -169,6 +191,7 @@ class Review(Record, frozen=True):
         fovea: its x and y, or neither where it is out of view. None where the row follows the model.
         aside: it was made without knowing of a later one, as in a second tab, so it does not count.
         edited_file: it came from a mask that was edited with another program.
+        audit: it was drawn from nothing, with all else hidden. It is always `aside`.
     """
 
     id: str
@@ -184,6 +207,7 @@ class Review(Record, frozen=True):
     fovea: tuple[float, ...] | None = None
     aside: bool = False
     edited_file: bool = False
+    audit: bool = False
 
     def carried_into(self, later: "Review") -> "Review":
         """A mask's file says nothing of these."""
@@ -203,5 +227,12 @@ class Columns(Record, frozen=True):
     names: list[str]
 
 
-ModelRecord = Source | Result | Files | ModelPlace | Names | BlankMargins | Suggested | TableDigests
-PersonRecord = Review | Cells | Columns
+class Audit(Record, frozen=True):
+    """The contents of the photos that were drawn for an audit, in their order. They never train a model."""
+
+    time: str
+    contents: list[str]
+
+
+ModelRecord = Source | Result | Files | ModelPlace | Remembered | Written | Suggested | TableDigests
+PersonRecord = Review | Cells | Columns | Audit

@@ -16,6 +16,7 @@ from cupdisc.io.tables import encode_header, encode_line, read_table
 from cupdisc.study.places import place_of
 from cupdisc.study.results import ResultFolder
 from cupdisc.study.row import NIFTI, PNG, PREVIEW_SUFFIX, Row
+from cupdisc.study.subjects import mark_shared_photos
 from cupdisc.study.views import Views
 
 logger = logging.getLogger(__name__)
@@ -64,7 +65,11 @@ def remove_rows(results: ResultFolder, rows: Sequence[Row]) -> None:
             _sweep(results.folder)
             results.person_log.drop(lambda record: getattr(record, "id", None) in ids)
             results.compact(without=ids)
+            mark_shared_photos(results)
         views.write()
+    for name, file in views.summaries.files.items():
+        if file.name != name:
+            logger.warning("Your own %s may still name these photos' patients", results.folder / name)
 
 
 def _remove_files(results: ResultFolder, row: Row) -> None:

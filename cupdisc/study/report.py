@@ -52,14 +52,14 @@ class ReportView:
         self.results = results
         self._written: dict[int, tuple[list[int], str]] = {}
 
-    def write(self) -> None:
+    def write(self, methods: str) -> None:
         results = self.results
         with results.lock("views"):
             with results.locked():
                 rows = list(results.ordered())
             chunks = [rows[start : start + _CHUNK] for start in range(0, len(rows), _CHUNK)]
             inside = len(chunks) <= _MOST_CHUNKS_INSIDE
-            study = study_data(results, rows) | {"chunk": _CHUNK}
+            study = study_data(results, rows) | {"chunk": _CHUNK, "methods": methods}
             blocks = {"study": study}
             for number, chunk in enumerate(chunks):
                 if inside:

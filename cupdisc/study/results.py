@@ -23,19 +23,20 @@ from cupdisc.io.folders import KEPT, RECORDS
 from cupdisc.study.drawing_file import DrawingFile
 from cupdisc.study.log import Log
 from cupdisc.study.records import (
-    BlankMargins,
+    Audit,
     Cells,
     Columns,
     Files,
     ModelPlace,
     ModelRecord,
-    Names,
     PersonRecord,
+    Remembered,
     Result,
     Review,
     Source,
     Suggested,
     TableDigests,
+    Written,
 )
 from cupdisc.study.row import Row
 
@@ -118,6 +119,10 @@ class ResultFolder:
         self.person_log.append(records, durable=True)
         self._apply(records)
 
+    def remember(self, **options: Any) -> None:
+        if (remembered := replace(self.remembered, **options)) != self.remembered:
+            self.add(remembered)
+
     def ordered(self) -> list[Row]:
         """By name, a folder at a time."""
         if self._ordered is None:
@@ -143,8 +148,8 @@ class ResultFolder:
             record for row in rows for record in (row.source, row.whole_result(), row.files) if record.id
         )
         suggested = Suggested(tuple(row_id for row_id in self.suggested if row_id not in without))
-        of_study: list[ModelRecord] = [TableDigests(self.table_digests), self.names, suggested]
-        of_study += [BlankMargins()] * self.blanks_margins
+        of_study: list[ModelRecord] = [TableDigests(self.table_digests), self.remembered, suggested]
+        of_study += starmap(Written, self.written.items())
         self.replace_models_work(chain(of_study, starmap(ModelPlace, self.models.items()), of_rows))
 
     def replace_models_work(self, records: Iterable[ModelRecord]) -> None:
@@ -170,7 +175,9 @@ class ResultFolder:
         self.columns: list[str] = []
         self.models: dict[str, str] = {}
         self.table_digests: list[str] = []
-        self.names, self.blanks_margins = Names(), False
+        self.remembered = Remembered()
+        self.written: dict[str, tuple[str, ...]] = {}
+        self.audited: list[str] = []
         self.suggested: tuple[str, ...] = ()
         self._ordered = self._drawings = None
         self.loaded_at = self.changes = self.changes + 1
@@ -199,16 +206,18 @@ class ResultFolder:
             row.changed = self.changes = self.changes + 1
 
     def _apply_to_study(
-        self, record: TableDigests | ModelPlace | Names | BlankMargins | Suggested | Columns
+        self, record: TableDigests | ModelPlace | Remembered | Written | Suggested | Columns | Audit
     ) -> None:
         if isinstance(record, TableDigests):
             self.table_digests = record.digests
         elif isinstance(record, ModelPlace):
             self.models[record.model] = record.place
-        elif isinstance(record, Names):
-            self.names = record
-        elif isinstance(record, BlankMargins):
-            self.blanks_margins = True
+        elif isinstance(record, Remembered):
+            self.remembered = record
+        elif isinstance(record, Written):
+            self.written[record.name] = record.digests
+        elif isinstance(record, Audit):
+            self.audited = record.contents
         elif isinstance(record, Suggested):
             self.suggested = record.ids
         else:

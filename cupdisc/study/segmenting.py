@@ -11,10 +11,10 @@ from cupdisc.core.fingerprint import fingerprint
 from cupdisc.inference.batch import segment_all
 from cupdisc.inference.model import Model
 from cupdisc.inference.segmentation import Outcome
-from cupdisc.io.name_pattern import NamePattern
 from cupdisc.study.batch import Batch, Prepared
 from cupdisc.study.places import photos_of
 from cupdisc.study.results import ResultFolder
+from cupdisc.study.subjects import NOT_GIVEN, SubjectOptions
 
 _SECONDS_BETWEEN_STORES = 0.2  # taking the folder's locks for each photo would slow a batch
 
@@ -27,10 +27,11 @@ def segment_to_folder(
     photos: Mapping[str, Path],
     output: Path,
     acquisition: Acquisition = UNSTATED,
-    names: NamePattern | None = None,
+    subjects: SubjectOptions = NOT_GIVEN,
+    shard: tuple[int, int] | None = None,
 ) -> Batch:
     """Add the photos to a results folder, doing only those whose results it lacks."""
-    batch = _batch_for(model, photos, output, acquisition, names=names)
+    batch = _batch_for(model, photos, output, acquisition, subjects=subjects, shard=shard)
     with batch.finishing():
         fill_batch(batch, model, lambda name, outcome: None)
     return batch

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from cupdisc.analysis.spread import Cup, spread_over
 from cupdisc.core.errors import CupdiscError
-from cupdisc.io.name_pattern import NamePattern, patient_key
+from cupdisc.io.name_pattern import NamePattern
 from cupdisc.io.patients import find_patients, patients_table
+from cupdisc.io.subject import patient_key
 from cupdisc.study.places import path_at
 from cupdisc.study.records import Suggested
 from cupdisc.study.results import ResultFolder
@@ -41,7 +42,12 @@ def suggest(
         return Cup((drawing and drawing.vcdr) or 0, patient or row.source.content or row.id)
 
     settled = {row for row in rows if row.is_label} | set(besides)
-    open_rows = [row for row in rows if row not in settled and row.status_and_reason()[0] == "ok"]
+    audited = set(results.audited)
+    open_rows = [
+        row
+        for row in rows
+        if row not in settled and row.source.content not in audited and row.status_and_reason()[0] == "ok"
+    ]
     chosen = spread_over(list(map(cup_of, open_rows)), count, taken=list(map(cup_of, settled)))
     return [open_rows[index] for index in chosen]
 

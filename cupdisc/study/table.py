@@ -62,10 +62,13 @@ class TableView:
         results = self.results
         with results.lock("views"):
             content = self.file.read_bytes() if self.file.exists() else b""
+            is_ours = version_of(self.file) == self._version
             with results.locked():
                 if not content or digest(content) in results.table_digests:
                     return digest(content)
-            if set(content.splitlines()) <= set(self._content().splitlines()):  # rows were only appended
+            if is_ours or set(content.splitlines()) <= set(self._content().splitlines()):  # only appended to
+                with results.locked():
+                    results.add(TableDigests([digest(content)]))
                 return digest(content)
             copy = results.keep(TABLE, content)
             try:
@@ -92,7 +95,9 @@ class TableView:
     def _store_columns(self, table: Table) -> list[int]:
         results = self.results
         with results.locked():
-            columns, given, strays = users_cells(table, results.named, list(self._our_titles().values()))
+            columns, given, strays = users_cells(
+                table, results.named, list(our_titles(self.results).values())
+            )
             rows = ((results.named[name], cells) for name, cells in given.items())
             changes: list[PersonRecord] = [Columns(now(), columns)] if columns != results.columns else []
             changes += [Cells(row.id, now(), cells) for row, cells in rows if cells != row.users_cells]
@@ -116,17 +121,9 @@ class TableView:
         self._version = version
         return True
 
-    def _our_titles(self) -> dict[str, str]:
-        """By column. A user's own `patient` or `date` keeps its title."""
-        taken = {column.casefold() for column in self.results.columns}
-        read = [column for column in SUBJECT_COLUMNS if column in self.results.names.fields]
-        return {column: column for column in COLUMNS} | {
-            column: f"{column}_in_name" if column in taken else column for column in read
-        }
-
     def _content(self) -> bytes:
         with self.results.locked():
-            rows, ours, columns = list(self.results.ordered()), self._our_titles(), self.results.columns
+            rows, ours, columns = list(self.results.ordered()), our_titles(self.results), self.results.columns
         if (list(ours), columns) != (self._ours, self._columns):
             self._lines, self._ours, self._columns = {}, list(ours), columns
         return b"".join([encode_header(distinct_names([*ours.values(), *columns])), *map(self._line, rows)])
@@ -142,6 +139,16 @@ class TableView:
 
 class _SavedMeanwhile(Exception):
     pass
+
+
+def our_titles(results: ResultFolder) -> dict[str, str]:
+    """By column. A user's own `patient` or `date` keeps its title."""
+    fields = results.remembered.fields
+    taken = {column.casefold() for column in results.columns}
+    read = [column for field, columns in SUBJECT_COLUMNS.items() if field in fields for column in columns]
+    return {column: column for column in COLUMNS} | {
+        column: f"{column}_as_read" if column in taken else column for column in read
+    }
 
 
 def users_cells(

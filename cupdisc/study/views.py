@@ -1,4 +1,4 @@
-"""The table and the report, kept in step with the records."""
+"""The tables and the report, kept in step with the records."""
 
 import logging
 from contextlib import suppress
@@ -6,6 +6,7 @@ from contextlib import suppress
 from cupdisc.study.masks import sync_masks
 from cupdisc.study.report import ReportView
 from cupdisc.study.results import ResultFolder
+from cupdisc.study.summaries import SummariesView
 from cupdisc.study.table import TableView
 
 logger = logging.getLogger(__name__)
@@ -13,8 +14,9 @@ logger = logging.getLogger(__name__)
 
 class Views:
     def __init__(self, results: ResultFolder) -> None:
-        self.results = results
+        self.results, self.methods = results, ""
         self.table, self.report = TableView(results), ReportView(results)
+        self.summaries = SummariesView(results)
 
     def take_in(self) -> None:
         """Store what a person has changed in the folder's files."""
@@ -29,4 +31,8 @@ class Views:
                 "and run this command again, or `cupdisc review`",
                 self.table.file,
             )
-        self.report.write()
+        self.write_summaries()
+
+    def write_summaries(self) -> None:
+        self.methods = self.summaries.write()
+        self.report.write(self.methods)

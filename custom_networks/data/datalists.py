@@ -13,7 +13,7 @@ from cupdisc.io.discovery import describe_passed_over, find_photos
 from cupdisc.io.labels.layouts import camera_photos
 from cupdisc.io.photo_table import PhotoTable
 from cupdisc.io.splits import Splits
-from cupdisc.study.labels import find_labelled
+from cupdisc.study.labels import find_labelled, find_to_train
 from custom_networks.transforms.sample import Sample
 
 logger = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ def photo_list(dataset_dir: Paths | None) -> list[Sample]:
     return [{"name": name, "image": photo} for name, photo in photos.items()]
 
 
-def labelled_list(dataset_dir: Paths | None) -> list[Sample]:
+def labelled_list(dataset_dir: Paths | None, *, to_train: bool = True) -> list[Sample]:
     """The cases of labelled folders. `folder` numbers the folder that each came from."""
     if not dataset_dir:
         raise CupdiscError("there are no labelled photos: give their folder with --dataset_dir")
@@ -38,7 +38,7 @@ def labelled_list(dataset_dir: Paths | None) -> list[Sample]:
     return [
         _as_sample(case) | {"name": name_from(root, folder / case.name), "folder": index}
         for index, folder in enumerate(folders)
-        for case in find_labelled(folder)
+        for case in (find_to_train if to_train else find_labelled)(folder)
     ]
 
 

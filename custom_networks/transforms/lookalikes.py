@@ -45,7 +45,7 @@ class RandDullDiscd(RandomizableTransform):
             tint = np.exp(self.R.normal(-0.03, 0.1) + self.R.normal(0, 0.06, 3)).astype(np.float32)
             tinted = around * (1 + (tint - 1) * data["label"] / np.float32(255))
             other = blend(
-                pallor, tinted.clip(0, 255).astype(np.uint8), np.float32(0 * on_disc + self.R.uniform(0.6, 1))
+                pallor, tinted.clip(0, 255).astype(np.uint8), np.full_like(on_disc, self.R.uniform(0.6, 1))
             )
         other = blend(pallor, other, np.minimum(4 * on_disc, 1) * is_lit(image))
         return {**data, "image": with_pallor(image, pallor, other)}

@@ -31,7 +31,8 @@ class RandSpoiledCopyd(RandomizableTransform):
     def __call__(self, data: Sample) -> Sample:
         spoiled = {"image": data["image"]}
         for transform in self.transforms:
-            spoiled = transform.set_random_state(self.R.randint(2**31))(spoiled)
+            transform.set_random_state(self.R.randint(2**31))
+            spoiled = transform(spoiled)
         try:
             shift = abs(self._vcdr(spoiled["image"]) - self._vcdr(data["image"]))
         except NoDiscError:

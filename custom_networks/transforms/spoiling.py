@@ -80,8 +80,8 @@ class RandSpoild(RandomizableTransform):
         side = round(len(image) * self.R.uniform(0.25, 1))
         shape = (side, side, 3) if self.R.rand() < 0.6 else (side, side)
         noise = np.random.default_rng(self.R.randint(2**31)).standard_normal(shape, np.float32)
-        noise = cv2.resize(noise * np.float32(40 * amount**1.5), image.shape[:2])
-        return cv2.add(image, cv2.merge([noise] * 3) if noise.ndim == 2 else noise, dtype=cv2.CV_8U)
+        grain = cv2.resize(noise * np.float32(40 * amount**1.5), image.shape[:2])
+        return cv2.add(image, cv2.merge([grain] * 3) if grain.ndim == 2 else grain, dtype=cv2.CV_8U)
 
     def _compress(self, image: np.ndarray, amount: float) -> np.ndarray:
         side = round(len(image) * self.R.uniform(0.35, 1))  # the photo's own pixels, which size its blocks

@@ -22,6 +22,7 @@ from cupdisc.io.cases import Case
 from cupdisc.io.name_pattern import NamePattern
 from cupdisc.io.tables import write_table
 from cupdisc.study.segmenting import segment_to_folder
+from cupdisc.study.subjects import SubjectOptions
 from cupdisc.study.suggestions import suggest
 from cupdisc.training.adaptation.destination import Destination
 from cupdisc.training.adaptation.job import adapt
@@ -111,7 +112,7 @@ def choose(trial: Trial, clinic: Clinic, folder: Path) -> list[Case]:
     cases = {case.name: case for case in clinic.pool}
     names = NamePattern(PAPILA_NAMES) if trial.clinic in PAPILA else None
     photos = {name: case.photo for name, case in cases.items()}
-    batch = segment_to_folder(load_model(DEFAULT_MODEL), photos, folder, names=names)
+    batch = segment_to_folder(load_model(DEFAULT_MODEL), photos, folder, subjects=SubjectOptions(names))
     if trial.choice == "suggested":
         rows = suggest(batch.results, trial.count)
     else:

@@ -1,85 +1,51 @@
-"""The shipped segmenter's second stage: a quicker student takes its teacher's weights and labels."""
+"""The shipped segmenter's two stages: a teacher, and a quicker student that takes its weights and labels."""
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from cupdisc.core.atomic import atomic_path, atomic_write
-from cupdisc.inference.batch import segment_all
-from cupdisc.inference.bundle_configs import config_value
-from cupdisc.inference.model import Model
 from cupdisc.inference.model_folder import DEFAULT_MODEL, find_model
-from cupdisc.inference.runtime import Network
-from cupdisc.inference.segmentation import Outcome, Segmentation
-from cupdisc.io.masks import encode_mask
 from cupdisc.training.workflows import train
-from scripts.research_data import cases_in
+from scripts.weights.labelling import label_photos
 
 BUNDLE = find_model(DEFAULT_MODEL)
-# The labelled sets divide what the model-labelled ones leave of each batch.
-LABELLED_WEIGHTS = {"refuge-zeiss": 20, "refuge-canon": 14, "drishti/train": 11, "palm": 5}
-MODEL_LABELLED_SHARES = {"acrima": 0.18, "mexico": 0.22}
-_CONFIGS = ["train", "student"]
-_FLIPS = ((), (0,), (1,), (0, 1))
+# Each set's weight in the batches. The model-labelled ones take their shares first.
+TEACHER_WEIGHTS = {"refuge-zeiss": 31, "refuge-canon": 27, "drishti/train": 32, "palm": 10}
+STUDENT_WEIGHTS = {"refuge-zeiss": 19, "refuge-canon": 15, "drishti/train": 14, "palm": 6}
+MODEL_LABELLED_SHARES = {"acrima": 0.15, "mexico": 0.15, "hygd": 0.1}
+TARGETS = ("acrima", "hygd")
+_LAST_STEP = "$@train::trainer::max_epochs"  # so few validation photos would choose an epoch by chance
 
 
-def distil(teacher: Path, data: Path, output: Path, *, without: Path | None = None, epochs: int = 0) -> Path:
-    """The student's model folder, in `output`. It trains on all labelled sets but the folder `without`."""
-    student, labels = output / "student", output / "model-labelled"
-    if (student / "models/model.onnx").is_file():
-        return student
-    if not labels.is_dir():
-        label_photos(teacher, data, labels)
-    shares = _shares(data, labels, without)
-    epochs = epochs or config_value(BUNDLE, _CONFIGS, "epochs")
-    train(
-        BUNDLE,
-        _CONFIGS,
-        student,
-        bundle_root=teacher,
-        dataset_dir=list(shares),
-        source_shares=list(shares.values()),
-        splits=data / "splits.csv",
-        epochs=epochs,
-        val_interval=epochs,  # the last step is kept: so few validation photos would choose by chance
-    )
+def sources(data: Path, shares: Mapping[Path, float]) -> dict[str, Any]:
+    return {
+        "dataset_dir": list(shares),
+        "source_shares": list(shares.values()),
+        "splits": data / "splits.csv",
+    }
+
+
+def teach(data: Path, output: Path, *, without: Path | None = None, **overrides: Any) -> Path:
+    """The teacher's model folder, in `output`. It trains on all labelled sets but the folder `without`."""
+    if not ((teacher := output / "teacher") / "models/model.onnx").is_file():
+        options = sources(data, _shares(data, TEACHER_WEIGHTS, without, 1))
+        options |= {"target_dir": [data / name for name in TARGETS], "val_interval": _LAST_STEP}
+        train(BUNDLE, ["train", "teacher"], teacher, **options | overrides)
+    return teacher
+
+
+def distil(teacher: Path, data: Path, output: Path, *, without: Path | None = None, **overrides: Any) -> Path:
+    """The same for the student."""
+    if not ((student := output / "student") / "models/model.onnx").is_file():
+        labels = label_photos(teacher, data, output / "model-labelled", keep=lambda result: not result.reason)
+        shares = _shares(data, STUDENT_WEIGHTS, without, 1 - sum(MODEL_LABELLED_SHARES.values()))
+        shares |= {labels / name: share for name, share in MODEL_LABELLED_SHARES.items()}
+        options = sources(data, shares)
+        options |= {"bundle_root": teacher, "val_interval": _LAST_STEP}
+        train(BUNDLE, ["train", "student"], student, **options | overrides)
     return student
 
 
-def _shares(data: Path, labels: Path, without: Path | None) -> Mapping[Path, float]:
-    weights = {data / name: weight for name, weight in LABELLED_WEIGHTS.items() if data / name != without}
-    unit = (1 - sum(MODEL_LABELLED_SHARES.values())) / sum(weights.values())
-    return {folder: weight * unit for folder, weight in weights.items()} | {
-        labels / name: share for name, share in MODEL_LABELLED_SHARES.items()
-    }
-
-
-def flip_average(network: Network) -> Network:
-    """A network's mean logits over a crop and its three mirror images."""
-
-    def logits(crop: np.ndarray, axes: tuple[int, ...]) -> np.ndarray:
-        return np.flip(network(np.flip(crop, axes)), tuple(axis + 1 for axis in axes))
-
-    return lambda crop: np.mean([logits(crop, axes) for axes in _FLIPS], axis=0)
-
-
-def label_photos(teacher: Path, data: Path, output: Path) -> None:
-    """Write labelled folders of the unlabelled `train` photos whose outlines pass every check."""
-    model = Model(BUNDLE)  # for its locator, which finds the most discs
-    model.network = flip_average(Model(teacher).network)
-    photos = {
-        f"{name}/{case.name}": case.photo
-        for name in MODEL_LABELLED_SHARES
-        for case in cases_in(data, name, "train")
-    }
-
-    def keep(name: str, outcome: Outcome) -> None:
-        if isinstance(outcome, Segmentation) and not outcome.reason:
-            link = partial / photos[name].relative_to(data)
-            link.parent.mkdir(parents=True, exist_ok=True)
-            link.symlink_to(photos[name].resolve())
-            atomic_write(link.parents[1] / "masks" / f"{link.stem}.png", encode_mask(outcome.mask))
-
-    with atomic_path(output) as partial:
-        list(segment_all(model, photos, keep))
+def _shares(data: Path, weights: Mapping[str, int], without: Path | None, total: float) -> dict[Path, float]:
+    kept = {data / name: weight for name, weight in weights.items() if data / name != without}
+    return {folder: total * weight / sum(kept.values()) for folder, weight in kept.items()}

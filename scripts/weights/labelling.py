@@ -1,6 +1,6 @@
 """Labelled folders of the unlabelled `train` photos, by a model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -15,16 +15,17 @@ from cupdisc.io.masks import encode_mask
 from scripts.research_data import cases_in
 
 UNLABELLED = ("acrima", "mexico", "hygd")
+_CLEAR_CONTRAST = 0.016
 _FLIPS = ((), (0,), (1,), (0, 1))
 
 
-def flip_average(networks: Sequence[Network]) -> Network:
-    """The networks' mean logits over a crop and its three mirror images."""
+def flip_average(network: Network) -> Network:
+    """A network's mean logits over a crop and its three mirror images."""
 
-    def logits(network: Network, crop: np.ndarray, axes: tuple[int, ...]) -> np.ndarray:
+    def logits(crop: np.ndarray, axes: tuple[int, ...]) -> np.ndarray:
         return np.flip(network(np.flip(crop, axes)), tuple(axis + 1 for axis in axes))
 
-    return lambda crop: np.mean([logits(each, crop, axes) for each in networks for axes in _FLIPS], axis=0)
+    return lambda crop: np.mean([logits(crop, axes) for axes in _FLIPS], axis=0)
 
 
 def has_clear_disc(result: Segmentation) -> bool:
@@ -32,13 +33,16 @@ def has_clear_disc(result: Segmentation) -> bool:
     return not result.low_confidence and result.disc_band.width <= result.settings.checks.most_disc_band_width
 
 
-def label_photos(
-    teachers: Sequence[Path], data: Path, output: Path, *, keep: Callable[[Segmentation], bool]
-) -> Path:
+def is_clear(result: Segmentation) -> bool:
+    """Sharp enough to stand for a photo that nothing has spoiled."""
+    return not result.reason and result.appearance.contrast >= _CLEAR_CONTRAST
+
+
+def label_photos(teacher: Path, data: Path, output: Path, *, keep: Callable[[Segmentation], bool]) -> Path:
     if output.is_dir():
         return output
     model = Model(find_model(DEFAULT_MODEL))  # for its locator and its checks
-    model.network = flip_average([Model(teacher).network for teacher in teachers])
+    model.network = flip_average(Model(teacher).network)
     photos = {
         f"{name}/{case.name}": case.photo for name in UNLABELLED for case in cases_in(data, name, "train")
     }

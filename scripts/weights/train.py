@@ -4,6 +4,7 @@ Run it again after an interruption, and it goes on from the last epoch.
 """
 
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +14,21 @@ from cupdisc.inference.model_folder import DEFAULT_MODEL, find_model
 from cupdisc.training.workflows import train
 from scripts.experiments import svae_runs
 from scripts.research_data import data_option
-from scripts.weights.distilling import MODEL_LABELLED_SHARES, distil
+from scripts.weights.distilling import BUNDLE, distil, sources, teach
+from scripts.weights.labelling import has_clear_disc, is_clear, label_photos
 
-# Each labelled set's share of the batches. The locator needs PALM's atrophy most; the segmenter needs cups.
-LOCATOR_SHARES = {"refuge-zeiss": 0.17, "refuge-canon": 0.23, "drishti/train": 0.13, "palm": 0.47}
-SEGMENTER_SHARES = {"refuge-zeiss": 0.31, "refuge-canon": 0.27, "drishti/train": 0.32, "palm": 0.1}
-SEGMENTER_EPOCHS = 33
+# Each set's share of the batches: those that experts outlined, and then the model-labelled ones.
+LOCATOR_SHARES = (
+    {"refuge-zeiss": 0.06, "refuge-canon": 0.12, "drishti/train": 0.07, "palm": 0.27},
+    {"mexico": 0.3, "hygd": 0.14, "acrima": 0.04},
+)
+QUALITY_SHARES = (
+    {"refuge-zeiss": 0.18, "refuge-canon": 0.16, "drishti/train": 0.12, "palm": 0.04},
+    {"mexico": 0.2, "hygd": 0.12, "acrima": 0.18},
+)
 SVAE_SHARES = [0.35, 0.35, 0.3]  # in the order of svae_runs.WITH_CUPS
 SVAE_EPOCHS = 30
-SVAE_HELPERS = {"locator": "locator", "disc": "model"}  # each is a copy of this network of the default model
+SVAE_HELPERS = {"locator": "locator", "quality": "quality", "disc": "model"}  # copies of the default model's
 
 
 @click.command(help=__doc__)
@@ -38,29 +45,29 @@ def main(data: Path, name: str, output: Path, install: bool) -> None:
 
 
 def train_beal(data: Path, output: Path) -> Path:
-    """First the locator, then a teacher behind it, and then its student."""
+    locator = train_locator(data, output)
+    return train_quality(distil(teach(data, output, bundle_root=locator), data, output), data, output)
 
-    def sources(shares: dict[str, float]) -> dict[str, Any]:
-        return {
-            "dataset_dir": [str(data / name) for name in shares],
-            "source_shares": list(shares.values()),
-            "splits": str(data / "splits.csv"),
-        }
 
-    locator, teacher = output / "locator", output / "teacher"
-    if not (locator / "models/locator.onnx").is_file():
-        train(find_model(DEFAULT_MODEL), ["train_locator"], locator, **sources(LOCATOR_SHARES))
-    if not (teacher / "models/model.onnx").is_file():
-        targets = [str(data / name) for name in MODEL_LABELLED_SHARES]
-        train(
-            locator,
-            ["train"],
-            teacher,
-            **sources(SEGMENTER_SHARES),
-            target_dir=targets,
-            epochs=SEGMENTER_EPOCHS,
-        )
-    return distil(teacher, data, output)
+def train_locator(data: Path, output: Path, **overrides: Any) -> Path:
+    """The bundle as it stands labels the clinics' discs for it."""
+    if not ((folder := output / "locator") / "models/locator.onnx").is_file():
+        labels = label_photos(BUNDLE, data, output / "discs", keep=has_clear_disc)
+        train(BUNDLE, ["train_locator"], folder, **_sources(data, labels, LOCATOR_SHARES), **overrides)
+    return folder
+
+
+def train_quality(student: Path, data: Path, output: Path, **overrides: Any) -> Path:
+    if not ((folder := output / "quality") / "models/quality.onnx").is_file():
+        labels = label_photos(student, data, output / "clear", keep=is_clear)
+        options = _sources(data, labels, QUALITY_SHARES) | overrides
+        train(BUNDLE, ["train_locator", "train_quality"], folder, bundle_root=student, **options)
+    return folder
+
+
+def _sources(data: Path, labels: Path, shares: Sequence[dict[str, float]]) -> dict[str, Any]:
+    parts = zip((data, labels), shares, strict=True)
+    return sources(data, {root / name: share for root, part in parts for name, share in part.items()})
 
 
 def train_svae(data: Path, output: Path) -> Path:

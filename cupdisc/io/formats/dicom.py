@@ -1,9 +1,10 @@
-"""DICOM photographs, through pydicom 2 or 3. Only the elements named here are read, so no patient's are."""
+"""DICOM photographs, through pydicom 2 or 3. Only the elements named here are read."""
 
 import io
 import re
 import warnings
 import zlib
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from cupdisc.core.acquisition import Eye
 from cupdisc.core.errors import PhotoError, is_out_of_memory
 from cupdisc.io.formats.decoded import MOST_PIXELS, Decoded, Header, as_rgb_bytes, check_size
 from cupdisc.io.formats.raster import open_image
+from cupdisc.io.subject import Subject, iso_date
 
 SUFFIXES = (".dcm", ".dicom")
 
@@ -180,3 +182,17 @@ def _values(data: Any, name: str) -> str:
     element = data.get_item(_pydicom().datadict.tag_for_keyword(name))
     value = element.value if element else None
     return value.decode("ascii", "replace").strip(" \0") if isinstance(value, bytes) else ""
+
+
+def read_subject(path: Path) -> Subject:
+    """The patient's id, and the day on which the photo was taken. Call this only where the user has asked."""
+    dates = ("AcquisitionDateTime", "AcquisitionDate", "ContentDate", "SeriesDate", "StudyDate")
+    with suppress(Exception):  # a file that cannot be read has a failed row, which says why
+        if is_dicom(path):
+            data = _read(path)
+            patient = str(data.get("PatientID") or "").strip()
+            for name in dates:
+                with suppress(ValueError):
+                    return Subject(patient=patient, date=iso_date(_values(data, name)[:8]))
+            return Subject(patient=patient)
+    return Subject()

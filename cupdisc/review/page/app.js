@@ -2,6 +2,7 @@
 
 import { byId, element } from "page/dom.js";
 import { Page } from "page/page.js";
+import { showMethods } from "page/summary.js";
 import { Editor } from "editor/editor.js";
 import { Learning } from "editor/learning.js";
 import { choice, notify } from "editor/notices.js";
@@ -15,12 +16,12 @@ const loaded = await call("study").catch((error) => {
   byId("counts").textContent = `The study cannot be opened: ${error.message}`;
   throw error;
 });
-const page = new Page(source, loaded, "doubt");
+const page = new Page(source, loaded, loaded.audit ? "file" : "doubt");
 const { study, viewer } = page;
 const outbox = new Outbox(loaded.key, { onsaved, onrefused });
 const work = new Work(outbox, loaded.grader);
-const editor = viewer.editor = new Editor(page, work);
-const learning = new Learning(page, () => outbox.empty());
+const editor = viewer.editor = new Editor(page, work, loaded.audit);
+const learning = loaded.audit ? null : new Learning(page, () => outbox.empty());
 const [bar, count] = [element("progress"), element("span")];
 const start = element("button", {
   id: "start",
@@ -43,7 +44,7 @@ function showProgress() {
 
 /** Only while it is in view, so that a large study's saves do not wait for it. */
 async function followLearning() {
-  if (viewer.photo) return;
+  if (viewer.photo || !learning) return;
   const before = [...study.suggested].join();
   await learning.refresh();
   if (page.router.route.suggested && before !== [...study.suggested].join()) await page.show();
@@ -110,6 +111,7 @@ async function follow() {
   const news = await call("study", changes);
   changes = news.changes;
   notify("views", news.problem);
+  showMethods(news.methods);
   if (news.rows) {
     study.load(news);
     work.forgetAll();
@@ -131,14 +133,15 @@ async function poll() {
   setTimeout(poll, POLL_MS);
 }
 
-document.title = `${loaded.name} · cupdisc review`;
+document.title = `${loaded.name} · ${document.title}`;
+document.body.classList.toggle("audit", loaded.audit);
 byId("history").ontoggle = refreshOpenPhoto;
 byId("progress").append(bar, count, start);
 showProgress();
 // What an earlier visit left unsaved goes first, so that the photos open as they were left.
 await Promise.race([outbox.send(), new Promise((resolve) => setTimeout(resolve, POLL_MS))]);
 setTimeout(poll, POLL_MS);
-if (page.router.route.suggested) await learning.refresh();
+if (page.router.route.suggested) await learning?.refresh();
 page.onoverview = followLearning;
 await page.show();
 if (!viewer.photo && page.chosen.length) editor.askForPhotos(await work.open(page.chosen[0].id));

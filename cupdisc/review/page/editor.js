@@ -22,9 +22,10 @@ export class Editor {
   #toMeasure = null;
   #lookingAt = null;
 
-  constructor(page, work) {
+  /** In an `audit`, each photo opens ready to draw. */
+  constructor(page, work, audit) {
     const { viewer } = page;
-    Object.assign(this, { page, viewer, work });
+    Object.assign(this, { page, viewer, work, audit });
     this.handles = new Handles(viewer.stage, {
       onpreview: (curves) => this.#preview(curves),
       oncommit: (curves) => this.#correct(curves),
@@ -52,7 +53,9 @@ export class Editor {
       if (photo !== this.viewer.photo) return null;
       this.sheet = sheet;
       this.tools.choose("");
-      if (!sheet.state.outlines && !sheet.state.verdict && !sheet.missing) {
+      const isBlank = !sheet.state.outlines && !sheet.state.verdict && !sheet.missing;
+      if (isBlank && this.audit) this.tools.choose("disc");
+      else if (isBlank) {
         this.viewer.hint(
           "No outlines. If there is a disc, point at it (P) or draw it (O); if not, reject the photo.",
         );
@@ -106,7 +109,7 @@ export class Editor {
 
   accept() {
     if (!this.#outlines) {
-      return this.viewer.hint("There are no outlines to accept. Point at the disc (P), or reject the photo.");
+      return this.viewer.hint("There are no outlines to accept. Outline the disc, or reject the photo.");
     }
     this.#decide({
       verdict: this.sheet.state.verdict === "corrected" ? "corrected" : "accepted",
@@ -133,6 +136,7 @@ export class Editor {
 
   toggleTool(tool) {
     if (tool === "cup" ? !this.#outlines : this.sheet.missing) return;
+    if (this.audit && BY_CLICK.includes(tool)) return;
     if (BY_CLICK.includes(tool) && this.tools.tool !== tool) this.viewer.frame(true);
     this.tools.choose(this.tools.tool === tool ? "" : tool);
   }

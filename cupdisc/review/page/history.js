@@ -10,7 +10,7 @@ function describe(review) {
     review.reason,
     review.grader && `by ${review.grader}`,
     review.edited_file && "in another program",
-    review.aside && "set aside",
+    review.audit ? "for the audit" : review.aside && "set aside",
     review.note && `“${review.note}”`,
   ];
   return `${time}: ${parts.filter(Boolean).join(", ")}`;

@@ -68,6 +68,12 @@ export class Grid {
     [...document.querySelectorAll("main > a")].find((link) => link.dataset.id === id)?.focus();
   }
 
+  #card(photo, card, { sort }) {
+    const sorted = sort in card.values && !ON_EVERY_CARD.includes(sort) &&
+      element("p", { className: "sorted" }, `${titleOf(sort)}: ${format(card.values[sort])}`);
+    return cardOf(this.study, this.router, photo, card, sorted);
+  }
+
   #showControls(route) {
     const { measures } = this.study;
     const lists = {
@@ -86,25 +92,24 @@ export class Grid {
     const only = route.reason ? `“${route.reason}”` : route.suggested && "the suggested";
     byId("clear").textContent = only ? `Only ${only}. Show all` : "Show all";
   }
+}
 
-  #card(photo, card, { sort }) {
-    const src = this.study.source.previewUrl(photo, card);
-    const view = src && element(
-      "div",
-      { className: "view" },
-      element("img", { src, alt: "", loading: "lazy", onerror: (event) => event.target.remove() }),
-      card.square &&
-        svg("svg", { viewBox: boxOfSquare(card.square) }, ...polygonsOf(card.polygons, card.values.truth)),
-    );
-    const sorted = sort in card.values && !ON_EVERY_CARD.includes(sort) &&
-      element("p", { className: "sorted" }, `${titleOf(sort)}: ${format(card.values[sort])}`);
-    const caption = element("figcaption", {}, ...factsOf(photo, card.values), sorted);
-    const link = element(
-      "a",
-      { href: this.router.link({ photo: photo.id }) },
-      element("figure", {}, view, caption),
-    );
-    link.dataset.id = photo.id;
-    return link;
-  }
+/** A photo's card, as a link to its large view. `more` ends its caption. */
+export function cardOf({ source }, router, photo, card, ...more) {
+  const src = source.previewUrl(photo, card);
+  const view = src && element(
+    "div",
+    { className: "view" },
+    element("img", { src, alt: "", loading: "lazy", onerror: (event) => event.target.remove() }),
+    card.square &&
+      svg("svg", { viewBox: boxOfSquare(card.square) }, ...polygonsOf(card.polygons, card.values.truth)),
+  );
+  const caption = element("figcaption", {}, ...factsOf(photo, card.values), ...more);
+  const link = element(
+    "a",
+    { href: router.link({ photo: photo.id }) },
+    element("figure", {}, view, caption),
+  );
+  link.dataset.id = photo.id;
+  return link;
 }

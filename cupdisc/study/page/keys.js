@@ -39,7 +39,7 @@ function keyOf(event) {
 }
 
 addEventListener("keydown", (event) => {
-  if (event.defaultPrevented || byId("keys").open) return;
+  if (event.defaultPrevented || document.querySelector("dialog[open]")) return;
   if (isTyping(event)) {
     if (event.key === "Escape") byId("stage").focus();
     return;

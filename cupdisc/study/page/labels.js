@@ -11,13 +11,15 @@ const TITLES = {
   disc_fovea_distance_dd: "Disc to fovea (disc diameters)",
   disc_fovea_angle_deg: "Disc to fovea (degrees down)",
   isnt_rule: "ISNT rule holds",
+  ist_rule: "IST rule holds",
+  is_rule: "IS rule holds",
   lower_dice: "The lower Dice",
   disc_dice: "Disc Dice",
   cup_dice: "Cup Dice",
   vcdr_error: "vCDR error",
   true_vcdr: "True vCDR",
 };
-const UNITS = { px: "px", mm: "mm", mm2: "mm²" };
+const UNITS = { px: "px", mm: "mm", mm2: "mm²", dd: "disc diameters", deg: "degrees" };
 
 export function titleOf(column) {
   const words = column.split("_");

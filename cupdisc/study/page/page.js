@@ -4,7 +4,7 @@ import { byId } from "page/dom.js";
 import { Grid } from "page/grid.js";
 import { Study } from "page/photos.js";
 import { Router } from "page/route.js";
-import { showSummary } from "page/summary.js";
+import { showMethods, showSummary } from "page/summary.js";
 import { Viewer } from "page/viewer.js";
 
 export class Page {
@@ -18,6 +18,7 @@ export class Page {
     this.router = new Router(loaded.evaluation?.scored ? "lower_dice" : sort, () => this.show());
     this.grid = new Grid(this.study, this.router);
     this.viewer = new Viewer(this.study, this.router);
+    showMethods(loaded.methods);
   }
 
   /** While photos are open one after another, their list stays as it is, whatever verdicts they get. */

@@ -9,8 +9,8 @@ const OWN_KEYS = {
 };
 
 /** From what `index_entry` gives. */
-export function photoOf([id, file, status, reason, verdict, note, vcdr, doubt]) {
-  return { id, file, status, reason, verdict, note, vcdr, doubt };
+export function photoOf([id, file, status, reason, verdict, note, vcdr, doubt, patient]) {
+  return { id, file, status, reason, verdict, note, vcdr, doubt, patient };
 }
 
 export const reasonsOf = (photo) => (photo.reason ? photo.reason.split("; ") : []);

@@ -34,6 +34,12 @@ export function showSummary({ photos, evaluation, source }, router) {
   listReasons(photos, router);
 }
 
+export function showMethods(text) {
+  const paragraph = byId("methods").querySelector("p");
+  byId("methods").hidden = !text;
+  if (paragraph.textContent !== text) paragraph.textContent = text; // or a selection would be lost
+}
+
 function showEvaluation(evaluation) {
   byId("evaluation").hidden = !evaluation;
   byId("truth-key").hidden = !evaluation?.scored;

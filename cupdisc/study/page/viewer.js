@@ -7,7 +7,9 @@ import { action } from "page/keys.js";
 import { format, titleOf } from "page/labels.js";
 import { addLookControls } from "page/look.js";
 import { boxOfSquare, polygonsOf } from "page/outlines.js";
+import { rimPlot } from "page/rim.js";
 import { Stage } from "page/stage.js";
+import { showVisits } from "page/visits.js";
 
 const MARGIN = 1.12; // around a preview's square, which shows more of the vessels
 const AHEAD = [1, 2, -1];
@@ -33,6 +35,12 @@ export class Viewer {
       step(-1, "previous", "ArrowLeft", "The previous photo"),
       this.#position,
       step(1, "next", "ArrowRight", "The next photo"),
+    );
+    const visits = () => this.photo?.patient && showVisits(study, router, this.photo);
+    byId("measurements").before(
+      action("show-visits", "Visits and fellow eye", "g", visits, {
+        meaning: "All of this patient's photos",
+      }),
     );
     addLookControls(this.stage, () => this.frame(!this.#showsWhole));
     byId("measurements").ontoggle = () => this.showFacts();
@@ -61,6 +69,7 @@ export class Viewer {
     [this.photo, this.#chosen, this.card, this.#whole] = [photo, chosen, null, null];
     this.#position.textContent = `${at + 1} of ${chosen.length}`;
     [byId("previous").disabled, byId("next").disabled] = [at === 0, at === chosen.length - 1];
+    byId("show-visits").hidden = !photo.patient;
     this.hint("");
     this.stage.showPictures([]);
     this.stage.showOutlines([]);
@@ -109,6 +118,7 @@ export class Viewer {
     if (!this.photo) return;
     fill(byId("facts"), ...factsOf(this.photo, values));
     if (!byId("measurements").open) return;
+    fill(byId("rim"), ...rimPlot(values));
     const pairs = Object.entries(values).filter(([name]) => name !== "truth");
     const terms = pairs.flatMap((
       [name, value],

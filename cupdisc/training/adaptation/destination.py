@@ -8,10 +8,11 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from cupdisc.core.errors import CupdiscError
+from cupdisc.inference.lineage import LINEAGE
 from cupdisc.inference.model import Model
 from cupdisc.inference.model_folder import FINDINGS, SHIPPED, copy_bundle, shipped_kind
 from cupdisc.inference.settings import SETTINGS_FILE
-from cupdisc.training.adaptation.lineage import LINEAGE, START, write_lineage
+from cupdisc.training.adaptation.lineage import START, write_lineage
 from cupdisc.training.adaptation.request import Request
 from cupdisc.training.upgrade import keep_if_edited
 

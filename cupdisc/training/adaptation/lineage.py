@@ -5,25 +5,25 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from cupdisc.core.errors import CupdiscError
-from cupdisc.core.fingerprint import content_of, digest
+from cupdisc.core.fingerprint import content_of
+from cupdisc.inference.lineage import LINEAGE, mark_of, read_lineage, taught_by
 from cupdisc.inference.model_folder import SHIPPED, find_model
 
-LINEAGE, START = "docs/lineage.json", "start"
+START = "start"
 _PARTS = ("configs", "models", "LICENSE", "docs/data_license.txt", LINEAGE, START)
 
 
 def untaught(model: Path, photos: Iterable[Path]) -> Path:
     """The model, or else the latest one before it that has learned from no outline of these photos."""
     marks = set(map(_mark, photos))
-    while marks & set((lineage := _read(model))["photos"]):
+    while marks & set((lineage := read_lineage(model))["photos"]):
         model = model / START if lineage["start"] == START else find_model(lineage["start"])
     return model
 
 
 def write_lineage(bundle: Path, start: Path, photos: Iterable[Path]) -> None:
     """A model that is not a shipped one is copied in, since its folder may not last."""
-    marks = sorted({*map(_mark, photos), *_read(start)["photos"]})
+    marks = sorted({*map(_mark, photos), *taught_by(start)})
     if not marks:
         return
     is_shipped = start.parent == SHIPPED
@@ -33,12 +33,5 @@ def write_lineage(bundle: Path, start: Path, photos: Iterable[Path]) -> None:
         (shutil.copytree if (start / part).is_dir() else shutil.copyfile)(start / part, copy)
 
 
-def _read(model: Path) -> dict:
-    try:
-        return json.loads((model / LINEAGE).read_bytes()) if (model / LINEAGE).is_file() else {"photos": []}
-    except ValueError as error:
-        raise CupdiscError(f"{model / LINEAGE} is not valid: {error}") from None
-
-
 def _mark(photo: Path) -> str:
-    return digest(content_of(photo).encode())
+    return mark_of(content_of(photo))

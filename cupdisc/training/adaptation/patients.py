@@ -11,9 +11,10 @@ from cupdisc.core.errors import CupdiscError
 from cupdisc.core.fingerprint import content_of
 from cupdisc.core.paths import some_of
 from cupdisc.io.cases import Case
-from cupdisc.io.name_pattern import NamePattern, patient_key
+from cupdisc.io.name_pattern import NamePattern
 from cupdisc.io.patients import find_patients
 from cupdisc.io.photo_table import Titles
+from cupdisc.io.subject import patient_key
 
 Item = TypeVar("Item")
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
@@ -10,6 +10,7 @@ from typing import TypeVar
 from cupdisc.analysis.measurements import Extent
 from cupdisc.analysis.spread import Cup, spread_over
 from cupdisc.core.errors import CupdiscError
+from cupdisc.core.fingerprint import content_of
 from cupdisc.core.outlines import Outlines
 from cupdisc.core.paths import PathLike
 from cupdisc.inference.model_folder import CUP_MODEL, DEFAULT_MODEL, find_model, shipped_kind
@@ -19,7 +20,7 @@ from cupdisc.io.labels import read_label
 from cupdisc.io.name_pattern import NamePattern
 from cupdisc.io.patients import patients_table
 from cupdisc.io.photo_table import Titles
-from cupdisc.study.labels import find_labelled
+from cupdisc.study.labels import find_to_train
 from cupdisc.training.adaptation.lineage import untaught
 from cupdisc.training.adaptation.patients import with_patients
 
@@ -74,7 +75,7 @@ def read_outlined(
     seed: int = 0,
 ) -> list[Case]:
     """The cases of a labelled folder that are worth reading, with their patients."""
-    cases = with_patients(find_labelled(labelled), patients or patients_table(labelled), names, titles)
+    cases = with_patients(find_to_train(labelled), patients or patients_table(labelled), names, titles)
     drawn, accepted = (subsample([case for case in cases if case.accepted == flag], seed) for flag in (0, 1))
     cups = [Cup(_vcdr_of(case), case.name) for case in accepted]
     accepted = [accepted[index] for index in spread_over(cups, _MOST_ACCEPTED)]
@@ -101,10 +102,12 @@ def make_request(
     model: PathLike = DEFAULT_MODEL,
     source: Sequence[Case] = (),
     outlined: Sequence[Case] = (),
+    audited: Collection[str] = (),
     steps: int | None = None,
     tuning_steps: int | None = None,
     seed: int = 0,
 ) -> Request:
+    """`audited` has the contents of the photos to leave out."""
     named = find_model(model)
     start = untaught(named, (case.photo for case in outlined))
     cup_only = shipped_kind(start) == CUP_MODEL
@@ -123,6 +126,9 @@ def make_request(
     if steps is None and outlined and not source:
         steps = 0  # beside outlines, self-training does not earn its time
     chosen = dict(subsample(list(photos.items()), seed))
+    chosen = {
+        name: photo for name, photo in chosen.items() if not audited or content_of(photo) not in audited
+    }
     return Request(named, start, chosen, len(photos), source, outlined, steps, tuning_steps, seed)
 
 

@@ -1,5 +1,6 @@
 import math
 
+import cv2
 import numpy as np
 import pytest
 from generated import ellipse, eye_mask
@@ -71,7 +72,13 @@ def test_the_narrowest_rim_is_set_against_the_diameter_along_its_own_line():
 
 @pytest.mark.parametrize(
     ("eye", "right", "down", "holds"),
-    [("right", -4, -3, True), ("left", 4, -3, True), ("left", -4, -3, False), ("right", -4, 3, False)],
+    [
+        ("right", -4, -3, True),
+        ("left", 4, -3, True),
+        ("left", -4, -3, False),
+        ("right", -4, 3, False),
+        ("right", -4, -1, None),
+    ],
 )
 def test_the_isnt_rule_needs_all_four_widths_in_order(eye, right, down, holds):
     disc = ellipse((300, 400), (250, 140), (85, 110))
@@ -80,8 +87,9 @@ def test_the_isnt_rule_needs_all_four_widths_in_order(eye, right, down, holds):
 
 
 def test_what_needs_the_side_or_the_pixel_size_is_empty_without_it():
-    values = vars(measure(round_cup(), vcdr_margin=0.1))
+    values = vars(measure(round_cup(0, -10), vcdr_margin=0.1))
     by_side = {"eye", "rim_nasal_px", "rim_temporal_px", "isnt_rule", "narrowest_rim_clock_hour"}
+    by_side |= {"ist_rule", "rim_clock_dd", "disc_axis_deg", "disc_torsion_deg"}
     assert {name for name in values if values[name] is None} == by_side | {
         name for name in values if "_mm" in name or "fovea" in name
     }
@@ -106,3 +114,27 @@ def test_millimetres_allow_for_pixels_that_are_not_square():
     )
     widths = [getattr(measured, f"rim_{each}_mm") for each in ("inferior", "superior", "nasal", "temporal")]
     assert widths == pytest.approx([0.45] * 4, abs=0.005)
+
+
+def test_the_shorter_rules_need_only_their_own_quadrants():
+    measured = measure(round_cup(-12, -4), eye="right")  # the nasal rim is the widest
+    assert (measured.isnt_rule, measured.ist_rule, measured.is_rule) == (False, True, True)
+
+
+@pytest.mark.parametrize(("eye", "toward_fovea"), [("right", -1), ("left", 1)])
+def test_clock_hours_and_torsion_follow_the_line_to_the_fovea(eye, toward_fovea):
+    def at(degrees_down, distance):
+        angle = math.radians(degrees_down)
+        return toward_fovea * distance * math.cos(angle), distance * math.sin(angle)
+
+    outlines = round_cup(*at(30, 30))
+    fovea = np.add([(plain := measure(outlines)).disc_x_px, plain.disc_y_px], at(30, 500))
+    measured = measure(outlines, eye=eye, fovea=tuple(fovea))
+    assert (np.argmin(measured.rim_clock_dd) + 1, np.argmin(measured.rim_fovea_clock_dd) + 1) == (8, 9)
+    assert min(measured.rim_fovea_clock_dd) == pytest.approx(20 / 200, abs=0.005)
+
+    # Its top leans 20 degrees toward the temple.
+    mask = cv2.ellipse(np.zeros((300, 300), np.uint8), ((150, 150), (120, 200), 20 * toward_fovea), 1, -1)
+    measured = measure(Outlines.of_mask(mask), eye=eye, fovea=tuple(np.add(150, at(5, 500))))
+    assert measured.disc_ovality == pytest.approx(0.6, abs=0.01)
+    assert (measured.disc_axis_deg, measured.disc_torsion_deg) == pytest.approx((20, 15), abs=0.5)

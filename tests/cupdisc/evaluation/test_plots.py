@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from cupdisc.evaluation.plots import limits_of_agreement
+from cupdisc.analysis.agreement import limits_of_agreement
 
 
 def test_the_limits_of_agreement_lie_196_deviations_from_the_mean():

@@ -51,7 +51,7 @@ def test_columns_and_values_can_be_named(tmp_path):
         ("file,glaucoma\na,1\n\nA,0\n", "two values of glaucoma, in rows 2 and 4"),
         ("file,glaucoma\nc,1\n", "row 2 .* fits x/c.jpg, y/c.jpg; give its path"),
         ("file,age\n", "no column glaucoma or diagnosis, only file, age; name it with --column glaucoma="),
-        ("", "no column file or name; name it with --column file="),
+        ("", "no column file or name; name the photos' column with --column file="),
     ],
 )
 def test_a_table_that_cannot_be_used_names_the_cause_the_row_and_the_remedy(tmp_path, text, cause):

@@ -4,6 +4,7 @@ import ctypes
 import multiprocessing
 import os
 import platform
+import sys
 
 import cv2
 import torch
@@ -25,8 +26,9 @@ def is_gpu(device: torch.device | str) -> bool:
 
 def loader_workers(device: torch.device | str) -> int:
     """Processes that prepare a GPU's batches. None where each epoch's would have to import torch afresh."""
-    if not is_gpu(device) or multiprocessing.get_all_start_methods()[0] != "fork":
+    if not is_gpu(device) or sys.platform != "linux":
         return 0
+    multiprocessing.set_start_method("fork", force=True)  # no longer the default, since Python 3.14
     cores = usable_cores() // int(os.environ.get("LOCAL_WORLD_SIZE", 1))
     return min(max(cores - 1, 0), _MOST_WORKERS)
 

@@ -22,6 +22,12 @@ from cupdisc.label_app.launch import serve
 @click.option(
     "--model", metavar="DIR", help="A model folder to start from, in place of the shipped one of its kind."
 )
+@click.option(
+    "--results",
+    type=click.Path(path_type=Path),
+    metavar="OUT",
+    help="First take the accepted and corrected outlines of a results folder as labels.",
+)
 def label(studies: Path, **options: Any) -> None:
     """Serve the photos in STUDIES to a MONAI Label viewer, to correct outlines and train on them.
 

@@ -16,14 +16,25 @@ from cupdisc.training.upgrade import upgrade_model
 @click.option("-o", "--output", required=True, type=FOLDER, metavar="DIR", help="Folder for the archive.")
 @click.option("--name", help="The bundle's name.  [default: its folder's]")
 @click.option("--overwrite", is_flag=True, help="Replace an archive of another model with this name.")
-def export(model: str, output: Path, name: str | None, overwrite: bool) -> None:
+@click.option(
+    "--weights-url",
+    metavar="URL",
+    help="Write a folder for a pull request to the zoo instead. You serve its weights from this address.",
+)
+def export(model: str, output: Path, name: str | None, weights_url: str | None, overwrite: bool) -> None:
     """Write a model as an archive for MONAI's model zoo, with all the code that it needs."""
     folder = find_model(model)
     load_model(folder)
 
-    from cupdisc.training.export import export_model  # only now, since MONAI takes seconds to import
+    from cupdisc.training.export import export_for_pull_request, export_model  # MONAI is slow to import
 
-    click.echo(click.format_filename(export_model(folder, output, name or folder.name, overwrite=overwrite)))
+    name = name or folder.name
+    if weights_url:
+        bundle, upload = export_for_pull_request(folder, output, name, url=weights_url, overwrite=overwrite)
+        click.echo(f"For the pull request: {click.format_filename(bundle)}")
+        click.echo(f"To serve from {weights_url}: the files in {click.format_filename(upload)}")
+    else:
+        click.echo(click.format_filename(export_model(folder, output, name, overwrite=overwrite)))
 
 
 @click.command()

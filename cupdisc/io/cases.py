@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,7 @@ from cupdisc.core.geometry import crop, ellipse_window
 from cupdisc.core.outlines import CUP
 from cupdisc.core.paths import PathLike, as_paths, some_of
 from cupdisc.core.threads import map_in_threads
-from cupdisc.io.datastore import DatastoreFolder
+from cupdisc.io.datastore import DatastoreFolder, Flags
 from cupdisc.io.folders import MASKS, is_studies_folder
 from cupdisc.io.formats.raster import turned
 from cupdisc.io.labels import LabelSource, read_label
@@ -79,16 +79,19 @@ def find_cases(labelled: PathLike, *, masks_optional: bool = False) -> list[Case
 def _saved_cases(folder: Path, masks_optional: bool) -> list[Case]:
     """The photos of a studies folder that have a saved label."""
     datastore = DatastoreFolder(folder)
-    photos, labels = datastore.photos(), datastore.labels()
+    labels = datastore.final_labels(photos := datastore.photos())
     if not labels and not masks_optional:
         raise CupdiscError(f"no label has been saved in {folder} yet")
+    # Under the names that they had before the folder was served.
+    names = {photo: name for name, photo in datastore.given.photos.items()} if datastore.given else {}
     cases = [
-        Case(photo.relative_to(folder).as_posix(), photo, (labels[photo_id],) if labels else ())
+        Case(names.get(photo) or photo.relative_to(folder).as_posix(), photo, files, **asdict(flags))
         for photo_id, photo in photos.items()
         if photo_id in labels or not labels
+        for files, flags in [labels.get(photo_id, ((), Flags()))]
     ]
     if orphans := [
-        f"{label} matches no photo, or several" for key, label in labels.items() if key not in photos
+        f"{files[0]} matches no photo, or several" for key, (files, _) in labels.items() if key not in photos
     ]:
         check_cases(cases, known_problems=orphans)
     return cases

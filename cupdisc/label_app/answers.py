@@ -11,11 +11,12 @@ from cupdisc.core.errors import CupdiscError
 from cupdisc.inference.segmentation import Segmentation
 from cupdisc.io.formats.itk_files import encode_volume
 from cupdisc.io.masks import encode_mask, encode_nifti_mask
+from cupdisc.label_app.copies import geometry_of
 
 _MASK_FORMATS = (".png", ".nrrd", ".seg.nrrd", ".nii", ".nii.gz")
 
 
-def mask_file(result: Segmentation, suffix: str) -> Path:
+def mask_file(result: Segmentation, photo: Path, suffix: str) -> Path:
     """A temporary file, which MONAI Label removes. A volume has the shape (width, height, 1)."""
     if suffix not in _MASK_FORMATS:
         raise CupdiscError(f"result_extension must be one of {', '.join(_MASK_FORMATS)}, which lose nothing")
@@ -28,7 +29,7 @@ def mask_file(result: Segmentation, suffix: str) -> Path:
             encode_nifti_mask(result.mask, grid.mask_header(), compressed=suffix.endswith(".gz"))
         )
     else:
-        file.write_bytes(encode_volume(result.mask, suffix))
+        file.write_bytes(encode_volume(result.mask, suffix, like=geometry_of(photo)))
     return file
 
 
@@ -44,6 +45,7 @@ def as_json(result: Segmentation) -> dict[str, Any]:
     return {
         "status": result.status,
         "reason": result.reason,
+        "quality": result.quality,
         "measurements": vars(result.measurements),
         "annotations": [{"annotation": {"elements": elements}}],
     }

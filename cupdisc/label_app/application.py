@@ -17,6 +17,7 @@ from cupdisc.core.errors import CupdiscError
 from cupdisc.inference.model import load_model
 from cupdisc.inference.model_folder import SHIPPED, find_model, shipped_kind, shipped_names
 from cupdisc.io.folders import FINAL
+from cupdisc.label_app.copies import checksum_of
 from cupdisc.label_app.guard import Guard
 from cupdisc.label_app.store import StudiesStore, with_http_errors
 from cupdisc.label_app.tasks import LeastSureFirst, Outlining, Request, Suggested, Training
@@ -88,7 +89,8 @@ class CupdiscApp(MONAILabelApp):
         store.refresh()
         while sample := strategy(request, store):
             if store.can_show(sample["id"]):
-                return sample | {"path": store.get_image_uri(sample["id"])}
+                copy = store.get_image_uri(sample["id"])
+                return sample | {"path": copy, "checksum": checksum_of(Path(copy))}
         return {}
 
     def _is_upload(self, image: str) -> bool:

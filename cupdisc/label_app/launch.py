@@ -7,6 +7,7 @@ import os
 import shutil
 import signal
 import socket
+import tempfile
 from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from ipaddress import ip_address
@@ -16,12 +17,26 @@ from tempfile import TemporaryDirectory
 from cupdisc.core.errors import CupdiscError
 from cupdisc.inference.model_folder import find_model
 from cupdisc.inference.settings import Settings
+from cupdisc.io.datastore import DatastoreFolder
 from cupdisc.io.discovery import find_photos
+from cupdisc.io.folders import LABELS, is_studies_folder
+from cupdisc.io.labels.mask_files import is_mask_file
+from cupdisc.label_app.copies import COPIES
+from cupdisc.study.opening import open_results
+from cupdisc.study.to_datastore import copy_outlines
 
 APP = Path(__file__).parent
 
 
-def serve(studies: Path, *, host: str, port: int, model: str | None, say: Callable[[str], None]) -> None:
+def serve(
+    studies: Path,
+    *,
+    results: Path | None,
+    host: str,
+    port: int,
+    model: str | None,
+    say: Callable[[str], None],
+) -> None:
     if not importlib.util.find_spec("monailabel"):
         raise CupdiscError(
             "this needs MONAI Label. In cupdisc's checkout, run: pip install '.[label]'; "
@@ -29,7 +44,10 @@ def serve(studies: Path, *, host: str, port: int, model: str | None, say: Callab
         )
     if not studies.is_dir():
         raise CupdiscError(f"{studies} does not exist or is not a folder")
-    count = len(find_photos(studies))
+    find_photos(studies)
+    if not is_studies_folder(studies) and any(map(is_mask_file, studies.glob(f"{LABELS}/*"))):
+        raise CupdiscError(f"the server saves its labels in {studies / LABELS}; rename that folder to masks")
+    count = len(DatastoreFolder(studies).photos())
     start = model and find_model(model)
     if start:
         Settings.read(start)
@@ -45,6 +63,11 @@ def serve(studies: Path, *, host: str, port: int, model: str | None, say: Callab
     url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
     conf = {"remote": str(not ip_address(address).is_loopback), **({"model": str(start)} if start else {})}
 
+    if results:
+        copied, kept = copy_outlines(open_results(results), studies)
+        say(f"Outlines taken from {results}: {copied}. Left, since a later label is saved here: {kept}")
+    shutil.rmtree(studies / COPIES, ignore_errors=True)  # what a killed server left
+
     # MONAI Label writes into its app's folder, and logs name the photos.
     with listener, TemporaryDirectory(prefix="cupdisc-") as app:
         shutil.copy(APP / "main.py", app)
@@ -57,6 +80,7 @@ def serve(studies: Path, *, host: str, port: int, model: str | None, say: Callab
             MONAI_LABEL_SERVER_PORT=str(port),
             MONAI_LABEL_SESSION_PATH=str(Path(app, "sessions")),
         )
+        tempfile.tempdir = os.environ["TMPDIR"] = app  # for what viewers upload
         import uvicorn
 
         with redirect_stdout(None):  # it would say that all origins are allowed, which the guard prevents
@@ -65,6 +89,8 @@ def serve(studies: Path, *, host: str, port: int, model: str | None, say: Callab
 
         server = uvicorn.Server(uvicorn.Config(service, log_config=None, access_log=False))
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the photos' copies are removed
+        if closing := getattr(signal, "SIGHUP", None) or getattr(signal, "SIGBREAK", None):  # the terminal
+            signal.signal(closing, lambda *_: signal.raise_signal(signal.SIGTERM))
         say(f"Serving {count} photos at {url}. Stop with Ctrl+C.")
         try:
             with suppress(KeyboardInterrupt):

@@ -48,7 +48,7 @@ class Outlining(InferTask):
             "label_names": self.labels,
             **as_json(result),
         }
-        return str(mask_file(result, request.get("result_extension") or ".png")), answer
+        return str(mask_file(result, request["image"], request.get("result_extension") or ".png")), answer
 
 
 class Training(TrainTask):

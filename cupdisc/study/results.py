@@ -6,7 +6,7 @@ They are two plain logs behind a file lock, since a database file is not safe on
 import errno
 import os
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain, starmap
 from pathlib import Path
 from threading import RLock
@@ -163,7 +163,8 @@ class ResultFolder:
         self.model_log.rewrite(for_version)
         self.catch_up()
         for file in set(self.folder.glob(f"{RECORDS}/drawings-*.jsonl")) - {self.drawings.file}:
-            file.unlink()
+            with suppress(PermissionError):  # on Windows, while another program reads it; the next time, then
+                file.unlink()
 
     def _forget(self) -> None:
         self.model_log.rewind()

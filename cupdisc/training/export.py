@@ -1,5 +1,6 @@
 """An archive of a model for MONAI's model zoo, which works where cupdisc is not installed."""
 
+import hashlib
 import io
 import json
 import re
@@ -9,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import torch
+import yaml
 from monai.data import save_net_with_metadata
 
 from cupdisc.core.atomic import atomic_write
@@ -24,8 +26,7 @@ _MOMENT = (2020, 1, 1, 0, 0, 0)  # the same model gives the same archive
 
 def export_model(folder: Path, output: Path, name: str, *, overwrite: bool = False) -> Path:
     """Write `output/<name>_v<version>.zip`, which unpacks to `<name>/`."""
-    if not re.fullmatch(r"\w[\w.-]*", name, re.ASCII):
-        raise CupdiscError(f"a bundle cannot be called {name!r}; give --name, of letters, digits, _ and -")
+    _check_name(name)
     shipped = SHIPPED / shipped_kind(folder)
     metadata = _metadata(folder, shipped)
     file = output / f"{name}_v{metadata['version']}.zip"
@@ -34,6 +35,51 @@ def export_model(folder: Path, output: Path, name: str, *, overwrite: bool = Fal
         raise CupdiscError(f"{file} holds another model; give another folder, or replace it with --overwrite")
     atomic_write(file, content)
     return file
+
+
+def export_for_pull_request(
+    folder: Path, output: Path, name: str, *, url: str, overwrite: bool = False
+) -> list[Path]:
+    """Write `output/models/<name>/` for the zoo, and `output/upload/` with what `url` must serve."""
+    _check_name(name)
+    if not re.match(r"(https?|file)://", url):
+        raise CupdiscError(
+            f"{url} is no address; give the folder's that will serve the weights, with https://"
+        )
+    shipped, bundle, upload = SHIPPED / shipped_kind(folder), output / "models" / name, output / "upload"
+    metadata, files, large = _metadata(folder, shipped), {}, []
+    for path, data in _files(folder, shipped, metadata):
+        if path.startswith("models/"):
+            file = upload / f"{name}_v{metadata['version']}_{Path(path).name}"
+            files[file], address = data, f"{url.rstrip('/')}/{file.name}"
+            large.append(
+                {
+                    "path": path,
+                    "url": address,
+                    "hash_val": hashlib.sha256(data).hexdigest(),
+                    "hash_type": "sha256",
+                }
+            )
+        else:  # the zoo's hooks want JSON in this form
+            files[bundle / path] = _pretty(json.loads(data)) if path.endswith(".json") else data
+    files[bundle / "large_files.yml"] = yaml.safe_dump({"large_files": large}, sort_keys=False).encode()
+    for file, data in files.items():
+        if file.exists() and not overwrite and file.read_bytes() != data:
+            raise CupdiscError(
+                f"{file} is another model's; give another folder, or replace it with --overwrite"
+            )
+    for file, data in files.items():
+        atomic_write(file, data)
+    return [bundle, upload]
+
+
+def _check_name(name: str) -> None:
+    if not re.fullmatch(r"\w[\w.-]*", name, re.ASCII):
+        raise CupdiscError(f"a bundle cannot be called {name!r}; give --name, of letters, digits, _ and -")
+
+
+def _pretty(value: object) -> bytes:
+    return json.dumps(value, indent=4).encode() + b"\n"
 
 
 def _files(folder: Path, shipped: Path, metadata: dict) -> Iterator[tuple[str, bytes]]:
@@ -56,7 +102,7 @@ def _files(folder: Path, shipped: Path, metadata: dict) -> Iterator[tuple[str, b
             yield file.relative_to(shipped).as_posix(), file.read_bytes()
     for file in sorted(file for pattern in _CODE for file in _PACKAGES.glob(pattern)):
         yield file.relative_to(_PACKAGES).as_posix(), file.read_bytes()
-    yield "configs/metadata.json", json.dumps(metadata, indent=4).encode() + b"\n"
+    yield "configs/metadata.json", _pretty(metadata)
     yield "docs/README.md", _card(folder, shipped).encode()
     yield "models/model.ts", _torchscript(folder, metadata)
 

@@ -9,8 +9,8 @@ from filelock import FileLock, Timeout
 
 from cupdisc.core.atomic import atomic_write
 from cupdisc.core.errors import CupdiscError
-from cupdisc.io.discovery import find_photos
 from cupdisc.io.folders import MODELS
+from cupdisc.io.labels.layouts import camera_photos
 from cupdisc.training.adaptation.destination import Destination
 from cupdisc.training.adaptation.job import adapt
 from cupdisc.training.adaptation.request import make_request, read_outlined
@@ -44,7 +44,9 @@ def _train(versions: ModelVersions, steps: int | None) -> Path:
 
     studies = versions.studies
     outlined = read_outlined(studies)
-    request = make_request(find_photos(studies), model=versions.start, outlined=outlined, tuning_steps=steps)
+    request = make_request(
+        camera_photos(studies), model=versions.start, outlined=outlined, tuning_steps=steps
+    )
     destination = Destination(versions.next(), request, page=False)
     learned = adapt(request, destination, say=logger.info, show=show)
     logger.info("%s", learned)

@@ -12,6 +12,7 @@ import pytest
 import torch
 from generated import BUNDLE, SVAE_BUNDLE, cupdisc_command, dice, path_in, read_rows, save, write
 from isolated import environment_with, run
+from monai.apps import download_url
 from monai.bundle import ConfigParser, download, verify_metadata
 from PIL import Image
 
@@ -155,3 +156,14 @@ def test_an_archive_of_another_model_is_replaced_only_when_asked(tmp_path, train
     refused = cupdisc_command("export", BUNDLE, "-o", tmp_path, "--name", "mine")
     assert (refused.exit_code, "--overwrite" in refused.stderr, archive.read_bytes()) == (2, True, first)
     assert export(BUNDLE, tmp_path, "--name", "mine", "--overwrite").read_bytes() != first
+
+
+def test_a_folder_for_a_pull_request_has_no_weights_and_says_where_they_are(tmp_path):
+    url = (tmp_path / "upload").as_uri()
+    assert cupdisc_command("export", BUNDLE.name, "-o", tmp_path, "--weights-url", url).exit_code == 0
+    bundle = tmp_path / "models" / BUNDLE.name
+    assert max(file.stat().st_size for file in bundle.rglob("*")) < 2**20
+    for entry in ConfigParser.load_config_file(bundle / "large_files.yml")["large_files"]:
+        download_url(filepath=bundle / entry.pop("path"), progress=False, **entry)
+    for file in BUNDLE.glob("models/*"):
+        assert (bundle / "models" / file.name).read_bytes() == file.read_bytes()

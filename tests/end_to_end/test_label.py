@@ -1,13 +1,10 @@
 """A real MONAI Label server on loopback, driven by MONAI Label's own client as 3D Slicer drives it."""
 
 import json
-import re
 import shutil
 import socket
-import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
 
 import cv2
 import forms
@@ -17,35 +14,12 @@ import numpy as np
 import pytest
 import requests
 from generated import BUNDLE, cupdisc_command, dice, read_rows, save, write
-from monailabel.client.client import MONAILabelClient, MONAILabelClientException
+from label_server import SLICER, running, serving
+from monailabel.client.client import MONAILabelClientException
 from PIL import Image
 
 from cupdisc.inference.model import load_model
 from cupdisc.training.adaptation.request import read_outlined
-
-SLICER = {"result_extension": ".nrrd", "result_dtype": "uint8"}
-
-
-@contextmanager
-def running(command, log, url=None):
-    """A client of the server that a command starts, once it answers."""
-    with (
-        log.open("w") as output,
-        subprocess.Popen(command, stdout=output, stderr=subprocess.STDOUT) as server,
-    ):
-        try:
-            while server.poll() is None:
-                with suppress(TypeError, OSError):  # it has not said its address yet, or is not listening
-                    client = MONAILabelClient(
-                        url or re.search(r"http://[\d.:]+\d", log.read_text())[0], log.parent
-                    )
-                    client.info()
-                    break
-                time.sleep(0.1)
-            assert server.poll() is None, log.read_text()
-            yield client
-        finally:
-            server.terminate()
 
 
 @pytest.fixture(scope="module")
@@ -60,8 +34,7 @@ def studies(tmp_path_factory, small_retina):
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory, studies):
-    command = [sys.executable, "-m", "cupdisc", "label", studies, "--port", "0"]
-    with running(command, tmp_path_factory.mktemp("client") / "log") as client:
+    with serving(studies, tmp_path_factory.mktemp("client") / "log") as client:
         yield client
 
 
@@ -220,13 +193,3 @@ def test_the_app_runs_with_monai_labels_own_command_and_adapt_reads_its_labels(t
         ]
         assert rows[0] == pytest.approx(rows[1], abs=2)
     assert len(read_outlined(studies)) == 5
-
-
-def test_a_stopped_server_leaves_no_copy_of_a_photo(tmp_path, studies, monkeypatch):
-    (scratch := tmp_path / "scratch").mkdir()
-    monkeypatch.setenv("TMPDIR", str(scratch))
-    command = [sys.executable, "-m", "cupdisc", "label", studies, "--port", "0"]
-    with running(command, tmp_path / "log") as client:
-        requests.get(f"{client.get_server_url()}/datastore/image", {"image": "turned"})
-        assert list(scratch.rglob("turned.png"))
-    assert not list(scratch.rglob("turned.png"))

@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
+from typing import Any
 
 import numpy as np
 
 from cupdisc.core.errors import PhotoError, is_out_of_memory
-from cupdisc.core.paths import DETACHED_SUFFIXES, data_file_of
+from cupdisc.core.paths import DETACHED_SUFFIXES, data_file_of, stem_of
 from cupdisc.io.formats.decoded import Decoded, Header, as_rgb_bytes, one_picture, patient_axes
 
 SUFFIXES = (".nrrd", ".mha", *DETACHED_SUFFIXES)
@@ -34,7 +35,7 @@ def read_with_itk(path: Path, prefix: str | None = None) -> tuple[np.ndarray, He
     with _ONE_AT_A_TIME, _reachable(path) as name:
         import itk
 
-        image_io = (itk.MetaImageIO if path.suffix.lower() in (".mha", ".mhd") else itk.NrrdImageIO).New()
+        image_io = _image_io(path)
         try:
             image_io.SetFileName(name)
             image_io.ReadImageInformation()
@@ -63,16 +64,49 @@ def read_with_itk(path: Path, prefix: str | None = None) -> tuple[np.ndarray, He
     return values.transpose(1, 2, 0, 3).reshape(height, width, -1), header, fields
 
 
-def encode_volume(mask: np.ndarray, suffix: str) -> bytes:
-    """A mask as ITK writes a volume of the shape (width, height, 1), as NRRD or NIfTI."""
+def encode_volume(picture: np.ndarray, suffix: str, *, like: Path | None = None) -> bytes:
+    """A mask or an RGB picture as ITK writes a volume of the shape (width, height, 1), as NRRD or NIfTI.
+
+    Args:
+        like: a NIfTI, NRRD or MetaImage file of that shape, whose place in space it takes.
+    """
     with _ONE_AT_A_TIME, _scratch() as folder:
         import itk
 
         image_io = (itk.NrrdImageIO if suffix.endswith(".nrrd") else itk.NiftiImageIO).New()
         image_io.SetCompressionLevel(1)
-        volume, file = itk.image_view_from_array(mask[np.newaxis]), folder / f"mask{suffix}"
-        itk.imwrite(volume, str(file), compression=True, imageio=image_io)
+        volume = itk.image_from_array(np.ascontiguousarray(picture[np.newaxis]), is_vector=picture.ndim == 3)
+        if like:
+            _place_like(volume, like, picture.shape[1::-1])
+        itk.imwrite(volume, str(file := folder / f"mask{suffix}"), compression=True, imageio=image_io)
         return file.read_bytes()
+
+
+def _place_like(volume: Any, file: Path, size: tuple[int, ...]) -> None:
+    import itk
+
+    image_io = _image_io(file)
+    with _reachable(file) as name:
+        image_io.SetFileName(name)
+        image_io.ReadImageInformation()
+    axes = range(min(image_io.GetNumberOfDimensions(), 3))
+    if (image_io.GetDimensions(0), image_io.GetDimensions(1)) != size:  # its colours come first, as an axis
+        return
+    spacing, origin, directions = np.ones(3), np.zeros(3), np.eye(3)
+    for axis in axes:
+        spacing[axis], origin[axis] = image_io.GetSpacing(axis), image_io.GetOrigin(axis)
+        directions[: len(axes), axis] = image_io.GetDirection(axis)[:3]
+    volume.SetSpacing(spacing)
+    volume.SetOrigin(origin)
+    volume.SetDirection(itk.matrix_from_array(directions))
+
+
+def _image_io(file: Path) -> Any:
+    import itk
+
+    if not is_itk_file(file):
+        return itk.NiftiImageIO.New()
+    return (itk.MetaImageIO if file.suffix.lower() in (".mha", ".mhd") else itk.NrrdImageIO).New()
 
 
 @contextmanager
@@ -87,7 +121,9 @@ def _reachable(path: Path) -> Iterator[str]:
     with _scratch() as folder:
         if data:
             shutil.copyfile(data, folder / data.name)
-        yield str(shutil.copyfile(path, folder / f"header{path.suffix.lower()}"))
+        yield str(
+            shutil.copyfile(path, folder / f"header{path.name.removeprefix(stem_of(path.name)).lower()}")
+        )
 
 
 @contextmanager

@@ -31,12 +31,16 @@ class Matches:
     no_cup: set[str]
     problems: list[str]
     passed_over: list[Path]
-    has_masks: bool
+    mask_files: list[Path]
+
+    @property
+    def has_masks(self) -> bool:
+        return bool(self.mask_files)
 
 
 def camera_photos(path: Path) -> dict[str, Path]:
     """As `find_photos`, but that no mask of a labelled folder is taken for a photo."""
-    if is_studies_folder(path):
+    if is_studies_folder(path) and not subfolder(path, "images"):
         return find_photos(path)
     if path.is_dir() and not subfolder(path, "images") and (matches := match_masks(path)).masks:
         return matches.photos
@@ -68,7 +72,7 @@ def match_masks(folder: Path) -> Matches:
             problems.append(f"{photo} has a mask of its cup, {files[0]}, but none of its disc")
         else:
             problems.append(f"{photo} has more than one mask: {', '.join(map(str, files))}")
-    return Matches(photos, masks, no_cup, problems, roles.passed_over, bool(roles.masks))
+    return Matches(photos, masks, no_cup, problems, roles.passed_over, [mask.path for mask in roles.masks])
 
 
 class _PhotoIndex:

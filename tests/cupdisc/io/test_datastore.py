@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from generated import eye_mask, paint, save
 
@@ -44,3 +45,12 @@ def test_a_label_that_is_saved_again_is_kept(studies):
 def test_a_tag_cannot_lead_out_of_the_labels(studies):
     with pytest.raises(CupdiscError, match="cannot be a label's tag"):
         studies.save_label("b", "..", ".png", b"")
+
+
+def test_an_id_holds_when_a_photo_of_that_stem_is_added(tmp_path):
+    photo = save(np.zeros((40, 40, 3), np.uint8), tmp_path / "left.jpg")
+    DatastoreFolder(tmp_path).photos(remember=True)
+    other = save(np.zeros((40, 40, 3), np.uint8), tmp_path / "left.png")
+    assert DatastoreFolder(tmp_path).photos(remember=True) == {"left": photo, "left.png": other}
+    photo.unlink()
+    assert DatastoreFolder(tmp_path).photos() == {"left.png": other}

@@ -22,7 +22,8 @@ BUNDLE = find_model(DEFAULT_MODEL)
 SOURCE = "refuge-zeiss"
 # The source has only crops of the disc, so PALM shows the locator whole photos. It is no target.
 LOCATOR_SETS = (SOURCE, "palm")
-LOCATOR_EPOCHS = 4
+LOCATOR_EPOCHS = 12
+LONG_EPOCHS = 20
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,23 @@ class Experiment:
     def supervised(self, target: Camera, seed: int) -> Path:
         folder = self.output / f"supervised-{target.name}-{seed}"
         return self._train(["supervised"], folder, seed=seed, target_dir=target.folder, splits=target.splits)
+
+    def without(self, left_out: Camera) -> Path:
+        """A model that has not seen a camera, but is otherwise trained much as the shipped one's teacher."""
+        cameras = [camera for camera in (self.source, *research_targets(self.data)) if camera != left_out]
+        is_source = left_out == self.source
+        epochs = LONG_EPOCHS // 2 if is_source else LONG_EPOCHS  # the source has most of the labels
+        return self._train(
+            ["baseline"],
+            self.output / f"without-{left_out.name}",
+            bundle_root=self.locator("locator-canon", ("refuge-canon", "palm"))
+            if is_source
+            else self.locator(),
+            dataset_dir=[*(camera.folder for camera in cameras), self.data / "palm"],
+            source_shares=[0.45, 0.45, 0.1],
+            epochs=epochs,
+            val_interval=epochs,
+        )
 
     def adapted(self, method: str, target: Camera, seed: int) -> Path:
         """The model of `lambda_0`, `bal`, `eal` or `beal`."""

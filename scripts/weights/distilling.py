@@ -1,4 +1,4 @@
-"""The shipped segmenter's two stages: a teacher, and a quicker student that takes its weights and labels."""
+"""The stages of the shipped segmenter: a teacher, its quicker student, and that student made robust."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,11 +9,14 @@ from cupdisc.training.workflows import train
 from scripts.weights.labelling import label_photos
 
 BUNDLE = find_model(DEFAULT_MODEL)
-# Each set's weight in the batches. The model-labelled ones take their shares first.
+# Each labelled set's weight in the batches. The model-labelled ones take their shares first.
 TEACHER_WEIGHTS = {"refuge-zeiss": 31, "refuge-canon": 27, "drishti/train": 32, "palm": 10}
-STUDENT_WEIGHTS = {"refuge-zeiss": 19, "refuge-canon": 15, "drishti/train": 14, "palm": 6}
-MODEL_LABELLED_SHARES = {"acrima": 0.15, "mexico": 0.15, "hygd": 0.1}
-TARGETS = ("acrima", "hygd")
+STUDENT_WEIGHTS = {"refuge-zeiss": 20, "refuge-canon": 14, "drishti/train": 11, "palm": 5}
+MODEL_LABELLED_SHARES = {
+    "student": {"acrima": 0.18, "mexico": 0.22},
+    "robust": {"acrima": 0.12, "mexico": 0.1, "hygd": 0.08},
+}
+TEACHER_EPOCHS = 33
 _LAST_STEP = "$@train::trainer::max_epochs"  # so few validation photos would choose an epoch by chance
 
 
@@ -25,24 +28,27 @@ def sources(data: Path, shares: Mapping[Path, float]) -> dict[str, Any]:
     }
 
 
-def teach(data: Path, output: Path, *, without: Path | None = None, **overrides: Any) -> Path:
-    """The teacher's model folder, in `output`. It trains on all labelled sets but the folder `without`."""
+def teach(locator: Path, data: Path, output: Path) -> Path:
+    """The teacher's model folder, in `output`."""
     if not ((teacher := output / "teacher") / "models/model.onnx").is_file():
-        options = sources(data, _shares(data, TEACHER_WEIGHTS, without, 1))
-        options |= {"target_dir": [data / name for name in TARGETS], "val_interval": _LAST_STEP}
-        train(BUNDLE, ["train", "teacher"], teacher, **options | overrides)
+        options = sources(data, _shares(data, TEACHER_WEIGHTS, None, 1))
+        options |= {"target_dir": [data / name for name in MODEL_LABELLED_SHARES["student"]]}
+        train(BUNDLE, ["train"], teacher, bundle_root=locator, epochs=TEACHER_EPOCHS, **options)
     return teacher
 
 
-def distil(teacher: Path, data: Path, output: Path, *, without: Path | None = None, **overrides: Any) -> Path:
-    """The same for the student."""
-    if not ((student := output / "student") / "models/model.onnx").is_file():
-        labels = label_photos(teacher, data, output / "model-labelled", keep=lambda result: not result.reason)
-        shares = _shares(data, STUDENT_WEIGHTS, without, 1 - sum(MODEL_LABELLED_SHARES.values()))
-        shares |= {labels / name: share for name, share in MODEL_LABELLED_SHARES.items()}
-        options = sources(data, shares)
-        options |= {"bundle_root": teacher, "val_interval": _LAST_STEP}
-        train(BUNDLE, ["train", "student"], student, **options | overrides)
+def distil(
+    stage: str, teacher: Path, data: Path, output: Path, *, without: Path | None = None, **overrides: Any
+) -> Path:
+    """Go on from a model's weights and labels with the overlay `stage`, on all sets but the folder `without`."""
+    if not ((student := output / stage) / "models/model.onnx").is_file():
+        labels = label_photos(
+            teacher, data, output / f"labels-for-{stage}", keep=lambda result: not result.reason
+        )
+        shares = _shares(data, STUDENT_WEIGHTS, without, 1 - sum(MODEL_LABELLED_SHARES[stage].values()))
+        shares |= {labels / name: share for name, share in MODEL_LABELLED_SHARES[stage].items()}
+        options = sources(data, shares) | overrides
+        train(BUNDLE, ["train", stage], student, bundle_root=teacher, val_interval=_LAST_STEP, **options)
     return student
 
 

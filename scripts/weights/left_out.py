@@ -2,26 +2,25 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from cupdisc.inference.model import Model
 from cupdisc.io.cases import Case
 from scripts.experiments.beal_runs import Camera, Experiment, research_targets
-from scripts.weights.distilling import distil, teach
+from scripts.weights.distilling import distil
 
-EPOCHS = 5  # for each of the two stages
+STUDENT_EPOCHS = 2
 
 
-def student_without(experiment: Experiment, camera: Camera, **overrides: Any) -> Path:
-    output, options = (
-        experiment.output / f"without-{camera.name}",
-        {"without": camera.folder, "epochs": EPOCHS, **overrides},
+def teacher_and_student(experiment: Experiment, camera: Camera) -> tuple[Path, Path]:
+    teacher = experiment.without(camera)
+    output = experiment.output / f"distilled-without-{camera.name}"
+    return teacher, distil(
+        "student", teacher, experiment.data, output, without=camera.folder, epochs=STUDENT_EPOCHS
     )
-    teacher = teach(experiment.data, output, bundle_root=experiment.locator(), **options)
-    return distil(teacher, experiment.data, output, **options)
 
 
 def left_out_cameras(experiment: Experiment, *splits: str) -> Iterator[tuple[str, Model, list[Case]]]:
     """For each camera that has test photos, its name, the student that has not seen it, and its cases."""
     for camera in research_targets(experiment.data):
-        yield camera.name, Model(student_without(experiment, camera)), camera.cases(*splits)
+        _, student = teacher_and_student(experiment, camera)
+        yield camera.name, Model(student), camera.cases(*splits)

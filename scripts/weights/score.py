@@ -15,9 +15,9 @@ from cupdisc.io.cases import Case
 from cupdisc.io.diagnoses import read_diagnoses
 from cupdisc.io.splits import SPLITS
 from cupdisc.study.row import status_summary
-from scripts.experiments.beal_runs import Experiment, tables_option
+from scripts.experiments.beal_runs import Experiment, research_targets, tables_option
 from scripts.research_data import cases_in, data_option
-from scripts.weights.left_out import left_out_cameras
+from scripts.weights.left_out import teacher_and_student
 
 LABELLED = {
     "test": ["drishti/test", "refuge-canon", "palm", "idrid"],
@@ -50,10 +50,13 @@ def main(data: Path, split: str, model: str, left_out: bool, tables: Path) -> No
 
 
 def score_left_out(experiment: Experiment, split: str) -> None:
-    for name, model, cases in left_out_cameras(
-        experiment, *(("train", "val") if split == "val" else (split,))
-    ):
-        click.echo(f"\n{name}, {split}\n{evaluate_cases(model, cases)}")
+    for camera in (*research_targets(experiment.data), experiment.source):
+        splits = ("train", "val") if split == "val" or camera == experiment.source else (split,)
+        for stage, folder in zip(
+            ("teacher", "student"), teacher_and_student(experiment, camera), strict=True
+        ):
+            evaluation = evaluate_cases(Model(folder), camera.cases(*splits))
+            click.echo(f"\n{camera.name}, {' and '.join(splits)}, by the {stage}\n{evaluation}")
 
 
 def compare_with_graders(evaluation: Evaluation, folder: Path) -> None:

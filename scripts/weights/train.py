@@ -17,7 +17,8 @@ from scripts.research_data import data_option
 from scripts.weights.distilling import BUNDLE, distil, sources, teach
 from scripts.weights.labelling import has_clear_disc, is_clear, label_photos
 
-# Each set's share of the batches: those that experts outlined, and then the model-labelled ones.
+# Each set's share of the batches. In a pair, experts outlined the first sets, and a model the second.
+FIRST_LOCATOR_SHARES = {"refuge-zeiss": 0.17, "refuge-canon": 0.23, "drishti/train": 0.13, "palm": 0.47}
 LOCATOR_SHARES = (
     {"refuge-zeiss": 0.06, "refuge-canon": 0.12, "drishti/train": 0.07, "palm": 0.27},
     {"mexico": 0.3, "hygd": 0.14, "acrima": 0.04},
@@ -45,16 +46,26 @@ def main(data: Path, name: str, output: Path, install: bool) -> None:
 
 
 def train_beal(data: Path, output: Path) -> Path:
-    locator = train_locator(data, output)
-    return train_quality(distil(teach(data, output, bundle_root=locator), data, output), data, output)
+    """Each stage's folder holds the networks of those before it."""
+    first = train_locator(BUNDLE, output / "first-locator", _sources(data, data, (FIRST_LOCATOR_SHARES, {})))
+    student = distil("student", teach(first, data, output), data, output)
+    return train_quality(distil("robust", refine_locator(student, data, output), data, output), data, output)
 
 
-def train_locator(data: Path, output: Path, **overrides: Any) -> Path:
-    """The bundle as it stands labels the clinics' discs for it."""
-    if not ((folder := output / "locator") / "models/locator.onnx").is_file():
-        labels = label_photos(BUNDLE, data, output / "discs", keep=has_clear_disc)
-        train(BUNDLE, ["train_locator"], folder, **_sources(data, labels, LOCATOR_SHARES), **overrides)
+def train_locator(start: Path, folder: Path, options: dict[str, Any]) -> Path:
+    if not (folder / "models/locator.onnx").is_file():
+        train(BUNDLE, ["train_locator"], folder, bundle_root=start, **options)
     return folder
+
+
+def refine_locator(start: Path, data: Path, output: Path) -> Path:
+    """It goes on with the clinics' photos too, whose discs `start` labels."""
+    labels = label_photos(start, data, output / "discs", keep=has_clear_disc)
+    options = _sources(data, labels, LOCATOR_SHARES)
+    options |= {"network::weights": start / "models/locator.pt", "pretrained": False, "learning_rate": 0.0015}
+    return train_locator(
+        start, output / "locator", options | {"val_interval": "$@train::trainer::max_epochs"}
+    )
 
 
 def train_quality(student: Path, data: Path, output: Path, **overrides: Any) -> Path:

@@ -45,6 +45,7 @@ def reasons_for_review(
         == "right",
         "there are two discs, one above the other, and the upper one was measured": detection.partner
         == "below",
+        "there are several discs, as in a panel, and the first was measured": detection.partner == "several",
         "the file's header turns or mirrors the picture, and does not say which way is up": frame.is_doubtful,
         "the disc is cut by the edge of the picture": is_cut,
         "the photo is grey": is_grey(crop),

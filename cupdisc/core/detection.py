@@ -28,12 +28,12 @@ class Detection:
     Attributes:
         disc: a window whose side is the disc's longest diameter.
         confidence: from 0 to 1.
-        partner: where there is a second disc, as in a stereo pair.
+        partner: where there is a second disc, as in a stereo pair, or that there are more.
         surroundings, quality: None with a model that has no network for them.
     """
 
     disc: Window
     confidence: float
-    partner: Literal["", "right", "below"] = ""
+    partner: Literal["", "right", "below", "several"] = ""
     surroundings: Surroundings | None = None
     quality: float | None = None

@@ -23,6 +23,7 @@ _MOST_CANDIDATES = 3
 _MOST_CLOSE_UPS = 3
 _CHECK_ANGLES = (math.pi / 2, math.pi, -math.pi / 2)
 _STEREO_CORRELATION = 0.7
+_PANORAMA = 2  # width over height, which no single photo has
 _DISC_SHARES = (1 / 8, 1 / 24, 1 / 14, 1 / 5, 1 / 2)  # of a picture's width, the commonest first
 _LEAST_DIAMETER = 12  # pixels of the photo
 
@@ -124,30 +125,32 @@ class Locator:
             if any(map(self.is_confident, detections)) or is_grey(photo.pixels):
                 break
         best = max(detections, key=lambda detection: detection.confidence, default=None)
-        if best and (partner := self._stereo_partner(photo, best, detections)):
-            if abs(best.disc.y - partner.disc.y) > abs(best.disc.x - partner.disc.x):
-                return replace(min(best, partner, key=lambda each: each.disc.y), partner="below")
-            return replace(min(best, partner, key=lambda each: each.disc.x), partner="right")
-        return best
+        if not best or not (partners := self._partners(photo, best, detections)):
+            return best
+        discs, other = [best, *partners], partners[0].disc
+        if len(partners) > 1:
+            return replace(min(discs, key=lambda each: each.disc.x + each.disc.y), partner="several")
+        if abs(best.disc.y - other.y) > abs(best.disc.x - other.x):
+            return replace(min(discs, key=lambda each: each.disc.y), partner="below")
+        return replace(min(discs, key=lambda each: each.disc.x), partner="right")
 
-    def _stereo_partner(self, photo: Photo, best: Detection, others: list[Detection]) -> Detection | None:
-        """A second disc of about the same size, among those seen, or else half a picture away."""
+    def _partners(self, photo: Photo, best: Detection, others: list[Detection]) -> list[Detection]:
+        """More discs of about the same size, among those seen, or else where a panel would have one."""
+        found = [best]
 
-        def is_partner(other: Detection) -> bool:
-            apart = math.dist((other.disc.x, other.disc.y), (best.disc.x, best.disc.y)) > best.disc.side
-            return apart and self.is_confident(other) and 2 / 3 < other.disc.side / best.disc.side < 3 / 2
+        def take(other: Detection | None) -> None:
+            if other and self.is_confident(other) and 2 / 3 < other.disc.side / best.disc.side < 3 / 2:
+                gaps = (math.dist((other.disc.x, other.disc.y), (each.disc.x, each.disc.y)) for each in found)
+                found.extend([other] if min(gaps) > best.disc.side else [])
 
-        if partner := next(filter(is_partner, others), None):
-            return partner
-        width = photo.shape[1]
-        across = replace(best.disc, x=(best.disc.x + width / 2) % width)
-        if (
-            width > 2 * best.disc.side
-            and _template_correlation(photo, best.disc, across) > _STEREO_CORRELATION
-        ):
-            other = self._refine(photo, Detection(across, 0))
-            return other if other and is_partner(other) else None
-        return None
+        for other in others:
+            take(other)
+        (height, width), disc = photo.shape, best.disc
+        for parts in () if found[1:] else (2, 3) if width > _PANORAMA * height else (2,):
+            across = replace(disc, x=(disc.x + width / parts) % width)
+            if width > parts * disc.side and _template_correlation(photo, disc, across) > _STEREO_CORRELATION:
+                take(self._refine(photo, Detection(across, 0)))
+        return found[1:]
 
     def _refine(self, photo: Photo, detection: Detection) -> Detection | None:
         for _ in range(_MOST_CLOSE_UPS):

@@ -40,7 +40,7 @@ def teach(locator: Path, data: Path, output: Path) -> Path:
 def distil(
     stage: str, teacher: Path, data: Path, output: Path, *, without: Path | None = None, **overrides: Any
 ) -> Path:
-    """Go on from a model's weights and labels with the overlay `stage`, on all sets but the folder `without`."""
+    """Go on from a model's weights and labels with the overlay `stage`, leaving out the folder `without`."""
     if not ((student := output / stage) / "models/model.onnx").is_file():
         labels = label_photos(
             teacher, data, output / f"labels-for-{stage}", keep=lambda result: not result.reason

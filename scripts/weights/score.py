@@ -1,6 +1,6 @@
 """Print the model card's figures: a model's scores on the public sets, from whole photos."""
 
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from pathlib import Path
 
 import click
@@ -13,6 +13,7 @@ from cupdisc.inference.batch import segment_all
 from cupdisc.inference.model import Model, load_model
 from cupdisc.io.cases import Case
 from cupdisc.io.diagnoses import read_diagnoses
+from cupdisc.io.patients import find_patients
 from cupdisc.io.splits import SPLITS
 from cupdisc.study.row import status_summary
 from scripts.experiments.beal_runs import Experiment, research_targets, tables_option
@@ -23,7 +24,7 @@ LABELLED = {
     "test": ["drishti/test", "refuge-canon", "palm", "idrid"],
     "val": ["drishti/train", "refuge-canon", "refuge-zeiss", "palm"],
 }
-UNLABELLED = {"test": ["acrima", "mexico"], "val": []}
+UNLABELLED = {"test": ["acrima", "hygd", "mexico"], "val": ["hygd"]}
 
 
 @click.command(help=__doc__)
@@ -46,7 +47,7 @@ def main(data: Path, split: str, model: str, left_out: bool, tables: Path) -> No
             compare_with_graders(evaluation, data / name)
     for name in UNLABELLED[split]:
         click.echo(f"\n{name}, {split}")
-        count_found(loaded, cases_in(data, name, split), data / name / "glaucoma.csv")
+        count_found(loaded, cases_in(data, name, split), data / name)
 
 
 def score_left_out(experiment: Experiment, split: str) -> None:
@@ -72,11 +73,16 @@ def compare_with_graders(evaluation: Evaluation, folder: Path) -> None:
         click.echo(f"Against the graders' CDR, {title}: {mean:.3f} ({low:.3f} to {high:.3f})")
 
 
-def count_found(model: Model, cases: list[Case], diagnoses: Path) -> None:
+def count_found(model: Model, cases: list[Case], folder: Path) -> None:
     photos = {case.name: case.photo for case in cases}
     click.echo(status_summary(segment_all(model, photos, lambda name, outcome: outcome.status)))
-    if diagnoses.is_file():
-        click.echo(evaluate_cases(model, cases, diagnoses=read_diagnoses(diagnoses, cases)))
+    if (table := folder / "glaucoma.csv").is_file():
+        click.echo(evaluate_cases(model, cases, diagnoses=read_diagnoses(table, cases)))
+    elif (table := folder / "Labels.csv").is_file():
+        patients = find_patients(photos, table)
+        cases = [replace(case, patient=patients[case.name]) for case in cases]
+        diagnoses = read_diagnoses(table, cases, titles={"glaucoma": "Label"}, positive=["GON+"])
+        click.echo(evaluate_cases(model, cases, diagnoses=diagnoses))
 
 
 if __name__ == "__main__":

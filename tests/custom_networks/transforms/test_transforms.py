@@ -7,6 +7,7 @@ from scipy import ndimage
 
 from cupdisc.core.geometry import ellipse_window
 from custom_networks import transforms
+from custom_networks.transforms import BatchBoundaryTruth, BoundaryTruth
 
 MASK = eye_mask((900, 1200), (750, 360), (240, 300), (72, 210))
 
@@ -143,3 +144,10 @@ def test_mirroring_draws_what_monais_flip_draws(axis):
     monais = draws(sample, RandFlipd(list(sample), prob=0.5, spatial_axis=axis))
     assert all(torch.equal(a[key], b[key]) for a, b in zip(ours, monais, strict=True) for key in sample)
     assert {torch.equal(each["image"], sample["image"]) for each in ours} == {True, False}
+
+
+def test_monais_filters_give_the_same_boundary():
+    masks = torch.zeros(3, 2, 128, 128)
+    masks[:, 0, 30:90, 20:100] = masks[1, 1, 40:70, 50:80] = 1
+    own = torch.stack(list(map(BoundaryTruth(sigma=0.02), masks)))
+    torch.testing.assert_close(BatchBoundaryTruth(sigma=0.02)(masks), own, atol=1e-3, rtol=0)

@@ -93,7 +93,9 @@ def _grids(content: bytes) -> Iterator[Iterable[list[str]]]:
     else:
         import chardet
 
-        found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+        # Lines of plain ASCII say nothing, and would drown the few accented letters.
+        telling = b"".join(line for line in content.splitlines(True) if b"\0" in line or not line.isascii())
+        found = chardet.detect(telling or content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
         text = content.decode(found["encoding"] or "utf-8")
         for delimiter in _DELIMITERS:
             yield csv.reader(

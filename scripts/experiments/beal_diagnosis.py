@@ -24,7 +24,7 @@ from scripts.research_data import data_option
 
 # These run on REFUGE's Canon photos. Its graders are the source's, which gives BEAL its best chance.
 VARIANTS: dict[str, tuple[str, dict[str, object]]] = {
-    "beal_unopposed": ("λ = 0", {"adversarial_weight": 0}),
+    "lambda_0": ("λ = 0", {}),
     "beal_joint": (
         "one pass for both cameras, with their batch statistics",
         {"train::trainer::frozen_statistics": False},

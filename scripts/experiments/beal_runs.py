@@ -110,11 +110,11 @@ class Experiment:
             val_interval=epochs,
         )
 
-    def adapted(self, method: str, target: Camera, seed: int) -> Path:
-        """The model of `lambda_0`, `bal`, `eal` or `beal`."""
+    def adapted(self, method: str, target: Camera, seed: int, **overrides: object) -> Path:
+        """The model of `lambda_0`, `bal`, `eal` or `beal`; with `overrides` and another name, of a variant."""
         folder = self.output / f"{method}-{target.name}-{seed}"
         overlays = [method] if method in ("bal", "eal") else []
-        overrides = {"adversarial_weight": 0} if method == "lambda_0" else {}
+        overrides |= {"adversarial_weight": 0} if method == "lambda_0" else {}
         splits = self._splits_for_adapting(target)
         return self._train(overlays, folder, seed=seed, target_dir=target.folder, splits=splits, **overrides)
 

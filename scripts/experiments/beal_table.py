@@ -68,10 +68,14 @@ QUOTED = {
     help="RIM-ONE r3 in its own layout, as a further target.",
 )
 @click.option("--paper", is_flag=True, help="Use paper.json, which needs a GPU, in a subfolder of its own.")
+@click.option("--short", is_flag=True, help="The same with short.json, which a CPU can run.")
 @click.option("--publish", is_flag=True, help="As each run ends, write the scores to docs/ too.")
-def main(data: Path, output: Path, rim_one_folder: Path | None, paper: bool, publish: bool) -> None:
+def main(
+    data: Path, output: Path, rim_one_folder: Path | None, paper: bool, short: bool, publish: bool
+) -> None:
     data, output = data.resolve(), output.resolve()
-    experiment = Experiment(data, output / "paper", ["paper"]) if paper else Experiment(data, output)
+    overlays = ["paper", "short"] if short else ["paper"] if paper else []
+    experiment = Experiment(data, output.joinpath(*overlays[-1:]), overlays, locators=output)
     targets = research_targets(data)
     try:
         if rim_one_folder:
@@ -137,7 +141,7 @@ def table(records: Sequence[Record]) -> str:
     rows = [
         [title, *(cell(method, *column) for column in columns.values())] for method, title in TITLES.items()
     ]
-    return markdown(["", *columns], rows)
+    return markdown(["", *columns], [row for row in rows if any(row[1:])])
 
 
 def gains(records: Sequence[Record]) -> str:

@@ -34,13 +34,11 @@ class Recipe:
 
     Attributes:
         gvae: the recipe's name for the GVAE that its runs share; None if it uses no unlabelled photo.
-        pool: the sets whose photos it uses without labels.
     """
 
     overlays: Sequence[str] | None
     gvae: str | None = None
     overrides: dict[str, object] = field(default_factory=dict)
-    pool: Sequence[str] = POOL
 
 
 RECOMMENDED = Recipe([], gvae="recommended")
@@ -115,7 +113,7 @@ class Experiment:
             finished.touch()
 
     def _run_configs(self, recipe: Recipe, last: Sequence[str], folder: Path, **overrides: Any) -> None:
-        pool = self._folders(recipe.pool) if recipe.gvae else None
+        pool = self._folders(POOL) if recipe.gvae else None
         options: dict[str, Any] = {
             "splits": str(self.data / "splits.csv"),
             "unlabelled_dir": pool,

@@ -306,8 +306,8 @@ def test_the_fovea_can_be_moved_or_put_out_of_view_and_outlasts_a_correction(pag
     assert len(page.texts("#stage .fovea")) == 1
     page.drag_handle("cup: top", 0, -5)
     row_becomes(out, "plain.png", verdict="corrected", fovea_x_px=found)
-    eventually(lambda: page.colour_at(112, 100)[0] > 0, True)
     page.press("v")
+    eventually(lambda: page.colour_at(400, 300)[0] > 0, True)
     page.drag(page.on_screen(400, 300))
     eventually(lambda: float(table(out)["plain.png"]["fovea_y_px"]), pytest.approx(300, abs=2))
     assert float(table(out)["plain.png"]["disc_fovea_angle_deg"]) == pytest.approx(15.5, abs=1.5)

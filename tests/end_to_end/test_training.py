@@ -27,6 +27,7 @@ from cupdisc.core.geometry import Window
 from cupdisc.inference.bundle_configs import trained_network
 from cupdisc.inference.locator import Locator
 from cupdisc.inference.model import Model
+from cupdisc.inference.runtime import OnnxNetwork
 from cupdisc.inference.settings import Settings
 from cupdisc.inference.surroundings import FoveaFinder
 from cupdisc.io.photo import Photo
@@ -190,7 +191,9 @@ def test_the_foveas_network_learns_a_generated_task(tmp_path):
     options = {"dataset_dir": tmp_path / "photos", "points": table, "locator": colour_locator()}
     schedule = {"epochs": 1, "epoch_length": 120, "batch_size": 8, "learning_rate": 0.01}
     workflows.train(BUNDLE, ["train_locator", "train_fovea"], tmp_path / "run", **options, **schedule)
-    found = FoveaFinder.of_bundle(tmp_path / "run")(Photo(picture(85, 150)), Window(200, 130, 50))
+    found = FoveaFinder(OnnxNetwork(tmp_path / "run/models/fovea.onnx"))(
+        Photo(picture(85, 150)), Window(200, 130, 50)
+    )
     assert found.place == pytest.approx((85, 150), abs=8)
 
 

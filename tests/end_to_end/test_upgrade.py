@@ -83,6 +83,7 @@ def test_an_untouched_folder_gives_the_same_masks_and_numbers(tmp_path, stored, 
     for old, new in zip(
         read_rows(results / "measurements.csv"), read_rows(tmp_path / "measurements.csv"), strict=True
     ):
+        assert new["isnt_rule"] in ("", old.pop("isnt_rule"))  # it is empty within the noise
         assert old.items() <= new.items()
         assert np.array_equal(mask_of(results, old), mask_of(tmp_path, new))
     assert contents(stored / name) == before

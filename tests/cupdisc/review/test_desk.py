@@ -16,6 +16,7 @@ def test_a_correction_is_measured_by_the_code_that_measures_a_models_outlines(ou
     expected = {
         name: rounded(value) for name, value in vars(measure(Outlines.of_mask(mask), eye="left")).items()
     }
+    expected |= {f"rim_clock_{at:02}_dd": width for at, width in enumerate(expected.pop("rim_clock_dd"), 1)}
     during, saved = desk.measure(change), desk.save(change)["card"]["values"]
     for values in (during, saved):
         assert {name: values.get(name) for name in expected} == pytest.approx(expected, abs=0.05)

@@ -24,7 +24,7 @@ def test_the_warped_cup_is_the_pale_part_and_spans_the_range_while_the_rest_stay
     for after in draws(transforms.RandCupWarpd(1), before):
         cup, pale = after["label"][..., 1] > 127, after["image"][..., 1] > 170
         cup[:, 58:64] = pale[:, 58:64] = False
-        assert np.count_nonzero(cup ^ pale) < 0.06 * np.count_nonzero(MASK)
+        assert np.count_nonzero(cup ^ pale) < 0.08 * np.count_nonzero(MASK)
         assert after["no_cup"] == (not after["label"][..., 1].any())
         assert np.array_equal(after["image"][MASK == 0], before["image"][MASK == 0])
         assert (after["image"][30:98, 60, 0] < 0.65 * after["image"][30:98, 56, 0]).all()

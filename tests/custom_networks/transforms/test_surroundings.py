@@ -17,6 +17,7 @@ def test_the_truth_follows_the_picture_through_every_change(tmp_path):
     )
     transform = RandSurroundingsd(cut_prob=0.5, tilt_prob=0).set_random_state(0)
     transform.look, transform._spotted = lambda image: image, lambda image: image
+    transform.laser.prob = transform.spoil.prob = 0
     seen = set()
     for _ in range(60):
         view = transform(sample)

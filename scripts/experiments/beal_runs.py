@@ -111,7 +111,7 @@ class Experiment:
         )
 
     def adapted(self, method: str, target: Camera, seed: int, **overrides: object) -> Path:
-        """The model of `lambda_0`, `bal`, `eal` or `beal`; with `overrides` and another name, of a variant."""
+        """The model of `lambda_0`, `bal`, `eal` or `beal`; with `overrides` and a new name, a variant."""
         folder = self.output / f"{method}-{target.name}-{seed}"
         overlays = [method] if method in ("bal", "eal") else []
         overrides |= {"adversarial_weight": 0} if method == "lambda_0" else {}

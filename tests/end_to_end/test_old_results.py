@@ -8,8 +8,11 @@ import numpy as np
 import pytest
 from generated import cupdisc_command, read_rows, save, write
 from released import run_released
-from studies import desk_at, mask_of, review, table, with_cup
+from studies import add_photos, desk_at, eye, mask_of, review, table, with_cup
 
+from cupdisc.io.cases import find_cases
+from cupdisc.io.datastore import DatastoreFolder
+from cupdisc.io.labels import read_label
 from cupdisc.review.relocation import relocate
 from cupdisc.study.opening import open_results
 from cupdisc.study.views import Views
@@ -113,3 +116,20 @@ def test_its_users_columns_stay_even_with_names_that_cupdisc_now_has(tmp_path, s
     )
     row = opened(out)["./=b.png"]
     assert (row["age"], row["verdict (2)"], row["verdict"]) == ("70", "good", "")
+
+
+def test_a_studies_folder_keeps_its_ids_and_its_labels_meanings(tmp_path, release_0_6):
+    photos = add_photos(tmp_path / "studies", {"left.jpg": 0, "left.png": 1, "anna/left.png": 2})
+    masks = {"left.jpg": eye(0), "anna/left": eye(2).clip(0, 1)}
+    files = [save(mask, tmp_path / f"{number}.png") for number, mask in enumerate(masks.values())]
+    program = """import sys, pathlib, cupdisc.studies.folder
+studies = cupdisc.studies.folder.Studies(pathlib.Path(sys.argv[1]))
+for photo_id, file in zip(sys.argv[2:4], sys.argv[4:]):
+    assert photo_id in studies.photos()
+    studies.save_label(photo_id, "final", ".png", pathlib.Path(file).read_bytes())"""
+    run_released(release_0_6, "-c", program, photos, *masks, *files)
+    assert set(DatastoreFolder(photos).photos(remember=True)) == {"left.png", *masks}
+    cases = find_cases(photos)
+    assert [(case.name, case.no_cup) for case in cases] == [("anna/left.png", False), ("left.jpg", False)]
+    for case, mask in zip(cases, reversed(masks.values()), strict=True):
+        assert np.array_equal(read_label(case.labels, None), mask)

@@ -43,6 +43,14 @@ def digest(content: bytes) -> str:
     return xxhash.xxh3_64_hexdigest(content)
 
 
+def digest_of_parts(parts: Iterable[bytes]) -> str:
+    """The `digest` of them all joined, without holding that."""
+    hashed = xxhash.xxh3_64()
+    for part in parts:
+        hashed.update(part)
+    return hashed.hexdigest()
+
+
 def fingerprint(files: Iterable[Path], *values: object) -> str:
     """Changes when a file is changed, replaced or moved, or a value is another."""
     return digest(ascii([*((file, version_of(file)) for file in files), *values]).encode())

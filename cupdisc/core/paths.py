@@ -63,7 +63,8 @@ def common_folder(folders: Sequence[PurePath]) -> PurePath | None:
 
 def name_from(root: PurePath | None, path: PurePath) -> str:
     """A path as a name that can be put below any folder. Without a root, it starts with its drive."""
-    return path.relative_to(root).as_posix() if root else path.as_posix().replace(":", "").lstrip("/")
+    # `relative_to` would take most of the time that a large folder needs to be listed.
+    return "/".join(path.parts[len(root.parts) :]) if root else path.as_posix().replace(":", "").lstrip("/")
 
 
 def printable(name: str) -> str:

@@ -153,12 +153,13 @@ def encode_line(cells: Iterable[object]) -> bytes:
 def cells_of(columns: Sequence[str], row: Mapping[str, object]) -> list[object]:
     """Numbers are rounded, and no text is left for a spreadsheet to take for a formula."""
 
-    def cell(column: str, value: object) -> object:
-        if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS):
-            return f"./{value}" if column == "file" else f"'{value}"  # the former is the same path
-        return rounded(value)
-
-    return [cell(column, row.get(column)) for column in columns]
+    cells = list(map(row.get, columns))
+    for at, value in enumerate(cells):
+        if isinstance(value, float):
+            cells[at] = rounded(value)
+        elif isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS):
+            cells[at] = f"./{value}" if columns[at] == "file" else f"'{value}"  # the former is the same path
+    return cells
 
 
 def rounded(value: object) -> object:

@@ -36,6 +36,11 @@ class Log(Generic[Item]):
     def version(self) -> str:
         return digest(self._first_line)
 
+    @property
+    def state(self) -> tuple[str, int]:
+        """Changes with each record that is read or added."""
+        return self.version, self._end
+
     def was_rewritten(self) -> bool:
         with self.file.open("rb") as stream:
             return self._first_line not in (b"", stream.readline())

@@ -85,16 +85,18 @@ class SummariesView:
 
     Attributes:
         files: where each was last written, by its usual name.
+        held: whether another program kept one from being written, that time.
     """
 
     def __init__(self, results: ResultFolder) -> None:
         self.results = results
         self.files: dict[str, Path] = {}
+        self.held = False
 
     def write(self) -> str:
         """Returns the methods."""
         with self.results.lock("views"):
-            summaries = Summaries(self.results)
+            summaries, self.held = Summaries(self.results), False
             tables = (
                 (EYES, summaries.eyes, summaries.visits),
                 (PATIENTS_FILE, summaries.patients, summaries.visits),
@@ -128,6 +130,7 @@ class SummariesView:
         except PermissionError:
             if not file.exists():
                 raise
+            self.held = True
             logger.warning("%s is open in another program, so it is out of date", file)
 
 

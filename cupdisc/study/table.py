@@ -1,12 +1,13 @@
 """`measurements.csv`: written from the records, and read back for the columns that its user adds."""
 
+import io
 import logging
 import os
 from collections.abc import Iterable, Sequence
 
 from cupdisc.core.atomic import atomic_path
 from cupdisc.core.errors import CupdiscError, DiskFullError
-from cupdisc.core.fingerprint import digest, version_of
+from cupdisc.core.fingerprint import digest, digest_of_parts, version_of
 from cupdisc.io.folders import TABLE
 from cupdisc.io.names import NameIndex
 from cupdisc.io.tables import Table, cells_of, distinct_names, encode_header, encode_line, read_table
@@ -40,6 +41,9 @@ class TableView:
                 return False
         return True
 
+    def forget_lines(self) -> None:
+        self._lines = {}
+
     def append(self, row: Row) -> bool:
         """Add a new row at once. Returns False where the table has to be written whole instead."""
         with self.results.lock("views"):
@@ -61,12 +65,17 @@ class TableView:
         """Store what a person has added. Returns the file's digest."""
         results = self.results
         with results.lock("views"):
-            content = self.file.read_bytes() if self.file.exists() else b""
-            is_ours = version_of(self.file) == self._version
+            version = version_of(self.file)
+            with self.file.open("rb") if version else io.BytesIO() as stream:
+                found = digest_of_parts(stream)
             with results.locked():
-                if not content or digest(content) in results.table_digests:
-                    return digest(content)
-            if is_ours or set(content.splitlines()) <= set(self._content().splitlines()):  # only appended to
+                if found == digest(b"") or found in results.table_digests:
+                    return found
+            content = self.file.read_bytes()
+            # Or it may only have been appended to, by a run that was then killed.
+            if version_of(self.file) == self._version or set(content.splitlines(True)) <= {
+                part for line in self._all_lines() for part in line.splitlines(True)
+            }:
                 with results.locked():
                     results.add(TableDigests([digest(content)]))
                 return digest(content)
@@ -105,14 +114,15 @@ class TableView:
         return strays
 
     def _try_to_write(self) -> bool:
-        version, before, content = version_of(self.file), self.take_in(), self._content()
+        version, before, lines = version_of(self.file), self.take_in(), self._all_lines()
         with self.results.locked():
-            if (after := digest(content)) not in self.results.table_digests or before != after:
+            if (after := digest_of_parts(lines)) not in self.results.table_digests or before != after:
                 self.results.add(TableDigests([before, after]))
         if before != after:
             try:
                 with atomic_path(self.file) as partial:
-                    partial.write_bytes(content)
+                    with partial.open("wb") as stream:
+                        stream.writelines(lines)
                     if version_of(self.file) != version:
                         raise _SavedMeanwhile
             except _SavedMeanwhile:
@@ -121,12 +131,12 @@ class TableView:
         self._version = version
         return True
 
-    def _content(self) -> bytes:
+    def _all_lines(self) -> list[bytes]:
         with self.results.locked():
             rows, ours, columns = list(self.results.ordered()), our_titles(self.results), self.results.columns
         if (list(ours), columns) != (self._ours, self._columns):
             self._lines, self._ours, self._columns = {}, list(ours), columns
-        return b"".join([encode_header(distinct_names([*ours.values(), *columns])), *map(self._line, rows)])
+        return [encode_header(distinct_names([*ours.values(), *columns])), *map(self._line, rows)]
 
     def _line(self, row: Row) -> bytes:
         changed, line = self._lines.get(row.id, (-1, b""))

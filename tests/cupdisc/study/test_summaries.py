@@ -150,3 +150,15 @@ def test_one_call_runs_a_folder_and_gives_the_rows_of_the_table(tmp_path, small_
     ]
     assert "REFUGE [3]" in study.methods
     assert "[3] Orlando" in study.methods
+
+
+def test_a_rerun_with_nothing_new_writes_no_view_but_one_that_is_missing(tmp_path):
+    out = cups_study(tmp_path, {"a_R.png": 20}, names="{patient}_{eye}")
+    files = [out / name for name in ("report.html", "eyes.csv", "measurements.csv")]
+    before = [file.stat().st_mtime_ns for file in files]
+    segment(tmp_path / "photos", out)
+    assert [file.stat().st_mtime_ns for file in files] == before
+    for file in files:
+        file.unlink()
+        segment(tmp_path / "photos", out)
+        assert file.exists()

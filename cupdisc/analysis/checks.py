@@ -13,6 +13,8 @@ from cupdisc.core.frame import Frame
 from cupdisc.core.geometry import Window
 from cupdisc.core.outlines import Outlines
 
+_JUST_OUTSIDE = 1.06
+
 
 def reasons_for_review(
     outlines: Outlines,
@@ -65,8 +67,9 @@ def reasons_for_review(
 
 
 def _leaves_field(outlines: Outlines, crop: np.ndarray, window: Window) -> bool:
-    """Whether part of the disc's outline lies in the black around the camera's field."""
+    """Whether part of the disc's outline lies in the black around the camera's field, or runs along it."""
     ring, _ = outlines_on_crop(outlines, window, len(crop))
-    columns, rows = ring.astype(int).clip(0, len(crop) - 1).T
+    middle = ring.mean(axis=0)
+    columns, rows = (middle + (ring - middle) * _JUST_OUTSIDE).astype(int).clip(0, len(crop) - 1).T
     brightness = crop[rows, columns].max(axis=1)
     return bool(np.percentile(brightness, 3) < 0.1 * np.percentile(brightness, 75))

@@ -91,12 +91,20 @@ def has_fundus_colours(photo: Photo) -> bool:
     return bool(red > 1.1 * blue and red > 0.8 * green)
 
 
+def is_warm(photo: Photo) -> bool:
+    """As a retina is, in true or false colour."""
+    red, green, blue = np.median(_middle(photo), axis=0)
+    return bool(max(red, green) > 1.15 * blue + 2)
+
+
 def why_no_disc(photo: Photo) -> str:
     """The reason to give for a picture in which the locator found nothing."""
     middle = _middle(photo)
     hints = {
         "the picture is too dark": middle.max() < _LEAST_BRIGHTNESS,
-        "this does not look like a colour fundus photo": not has_fundus_colours(photo),
+        "this does not look like a colour fundus photo, or has red and blue swapped": not has_fundus_colours(
+            photo
+        ),
         "the photo is overexposed": np.median(middle[:, 0]) >= _CLIPPED,
         "it is out of view, or the picture is unclear or no fundus photo": True,
     }

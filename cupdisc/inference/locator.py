@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from cupdisc.analysis.quality import has_fundus_colours, is_grey, why_no_disc
+from cupdisc.analysis.quality import has_fundus_colours, is_grey, is_warm, why_no_disc
 from cupdisc.core.detection import Detection
 from cupdisc.core.errors import NoDiscError
 from cupdisc.core.geometry import Window, ellipse_window
@@ -121,8 +121,12 @@ class Locator:
                 if detection := self._refine(photo, candidate):
                     first_confidence = candidate.confidence if index == 0 else 0
                     detections.append(self._check_rotations(photo, detection, first_confidence))
-            # Without colour, a wider search finds too many round things that pass for a disc.
-            if any(map(self.is_confident, detections)) or is_grey(photo.pixels):
+            # Without a retina's colours, a wider search finds too many round things that pass for a disc.
+            if (
+                any(map(self.is_confident, detections))
+                or is_grey(photo.pixels)
+                or (index and not is_warm(photo))
+            ):
                 break
         best = max(detections, key=lambda detection: detection.confidence, default=None)
         if not best or not (partners := self._partners(photo, best, detections)):

@@ -69,6 +69,7 @@ class Views:
     def _state(self) -> str:
         results = self.results
         files = [
+            results.drawings.file,
             self.table.file,
             results.folder / REPORT,
             results.folder / EVALUATION,

@@ -17,7 +17,7 @@ _CALIBRATION_OF_FORMAT_1 = {
         "most_disc_band_width": 0.08,
         "most_cup_band_width": 0.11,
         "most_cup_band_height": 0.2,
-        "most_upside_down": 0.8,
+        "most_upside_down": 0.9,
         "most_swapped": 0.5,
         "least_fovea": 0.5,
     },

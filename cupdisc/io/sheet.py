@@ -25,7 +25,7 @@ _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})(?: .*)?")
 
 
 class Sheet:
-    """All of it is checked at once.
+    """Only the rows that name a photo are checked, so that a line of totals does no harm.
 
     Attributes:
         fields: those of `Subject` that it has a column for.
@@ -52,14 +52,13 @@ class Sheet:
             "date": self._date_reader(),
             **{name: _number_reader(*limits) for name, limits in _MILLIMETRES.items()},
         }
-        self._subjects = {number: self._subject(number) for number in self._table.rows}
 
     def rows_for(
         self, photos: Mapping[str, Path], *, quiet: bool = False
     ) -> dict[str, tuple[Subject, dict[str, str]]]:
         """Each listed photo's subject, and its row's cells."""
         numbers = self._photos.numbers_for(photos, quiet=quiet)
-        return {name: (self._subjects[number], self._table.rows[number]) for name, number in numbers.items()}
+        return {name: (self._subject(number), self._table.rows[number]) for name, number in numbers.items()}
 
     def _subject(self, number: int) -> Subject:
         row, values = self._table.rows[number], {}
@@ -105,7 +104,7 @@ def _number_reader(least: float, most: float) -> Callable[[str], float | None]:
         if cell.casefold() in ("na", "n/a", "nan", "-"):
             return None
         if (
-            re.fullmatch(r"[\d.,]+(e-\d+)?", cell, re.I)
+            re.fullmatch(r"[\d.,]+(e[-+]?\d+)?", cell, re.I)
             and least < (value := float(cell.replace(",", "."))) < most
         ):
             return value

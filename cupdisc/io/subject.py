@@ -37,7 +37,7 @@ class Subject(Struct, omit_defaults=True, frozen=True, gc=False):
 
 def patient_key(patient: str) -> str:
     """Equal for all ways of typing one patient's name."""
-    return plain_text(patient).strip().casefold()
+    return " ".join(plain_text(patient).split()).casefold()
 
 
 def plain_text(text: str) -> str:

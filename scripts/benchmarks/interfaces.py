@@ -53,12 +53,16 @@ class Bench:
         return self.scratch / "output"
 
     def folder(self, count: int) -> Path:
-        """The originals, repeated to fill a new folder."""
+        """The originals, repeated to fill a new folder. No two have the same bytes, or one result would serve."""
         folder = self.scratch / "photos"
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
         for index, photo in enumerate(islice(cycle(self.originals), count)):
-            (folder / f"{index}{photo.suffix}").symlink_to(photo)
+            content, mark = photo.read_bytes(), index.to_bytes(8, "big")
+            content = (
+                mark + content[8:] if photo.suffix == ".dcm" else content + mark
+            )  # where no reader looks
+            (folder / f"{index}{photo.suffix}").write_bytes(content)
         return folder
 
     def command(self, title: str, count: int, command: Sequence[str | Path], *, repeats: int = 1) -> float:

@@ -54,7 +54,7 @@ def test_names_that_do_not_fit_are_counted_and_shown(tmp_path, small_retina):
     ("text", "encoding"),
     [
         (
-            "file,patient,eye,date,pixel_size,axial_length,Größe\na.png,007,OS,2026-01-31,0.02,26.64,=1\n",
+            "file,patient,eye,date,pixel_size,axial_length,Größe\na.png,007,OS,2026-01-31,0.02,2.664E+01,=1\nTotal,,,,,99,\n",
             "utf-8",
         ),
         (

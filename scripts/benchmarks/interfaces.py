@@ -53,7 +53,7 @@ class Bench:
         return self.scratch / "output"
 
     def folder(self, count: int) -> Path:
-        """The originals, repeated to fill a new folder. No two have the same bytes, or one result would serve."""
+        """The originals, repeated to fill a new folder. No two have the same bytes."""
         folder = self.scratch / "photos"
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()

@@ -1,11 +1,16 @@
-"""The stages of the shipped segmenter: a teacher, its quicker student, and that student made robust."""
+"""The stages of the shipped segmenter: a teacher, its quicker student, and that student made steady."""
 
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from cupdisc.inference.bundle_configs import trained_network
 from cupdisc.inference.model_folder import DEFAULT_MODEL, find_model
+from cupdisc.inference.settings import Settings
 from cupdisc.training.workflows import train
+from custom_networks.model_folder import export_onnx
+from custom_networks.weights import save_weights
 from scripts.weights.labelling import label_photos
 
 BUNDLE = find_model(DEFAULT_MODEL)
@@ -17,6 +22,13 @@ MODEL_LABELLED_SHARES = {
     "robust": {"acrima": 0.12, "mexico": 0.1, "hygd": 0.08},
 }
 TEACHER_EPOCHS = 33
+_MILD: dict[str, Any] = {
+    "epochs": 4,
+    "learning_rate": 2e-4,
+    "augmentation::cup::prob": 0.12,
+    "augmentation::spoil::prob": 0.2,
+}
+_ROBUST_SHARE = 0.4
 _LAST_STEP = "$@train::trainer::max_epochs"  # so few validation photos would choose an epoch by chance
 
 
@@ -38,10 +50,17 @@ def teach(locator: Path, data: Path, output: Path) -> Path:
 
 
 def distil(
-    stage: str, teacher: Path, data: Path, output: Path, *, without: Path | None = None, **overrides: Any
+    stage: str,
+    teacher: Path,
+    data: Path,
+    output: Path,
+    *,
+    without: Path | None = None,
+    name: str = "",
+    **overrides: Any,
 ) -> Path:
     """Go on from a model's weights and labels with the overlay `stage`, leaving out the folder `without`."""
-    if not ((student := output / stage) / "models/model.onnx").is_file():
+    if not ((student := output / (name or stage)) / "models/model.onnx").is_file():
         labels = label_photos(
             teacher, data, output / f"labels-for-{stage}", keep=lambda result: not result.reason
         )
@@ -50,6 +69,19 @@ def distil(
         options = sources(data, shares) | overrides
         train(BUNDLE, ["train", stage], student, bundle_root=teacher, val_interval=_LAST_STEP, **options)
     return student
+
+
+def steady(student: Path, data: Path, output: Path) -> Path:
+    """Two runs of `robust.json`, and then a step back toward the student, which draws clean photos best."""
+    strong = distil("robust", student, data, output)
+    mild = distil("robust", strong, data, output, name="mild", **_MILD)
+    folder, network = output / "steady", trained_network(student)
+    shutil.copytree(student, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("checkpoints", "logs"))
+    for own, other in zip(network.parameters(), trained_network(mild).parameters(), strict=True):
+        own.data.lerp_(other.data, _ROBUST_SHARE)
+    save_weights(network, folder / "models/model.pt")
+    export_onnx(network=network, weights=folder / "models/model.pt", size=Settings.read(folder).crop_size)
+    return folder
 
 
 def _shares(data: Path, weights: Mapping[str, int], without: Path | None, total: float) -> dict[Path, float]:

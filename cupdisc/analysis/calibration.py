@@ -25,6 +25,8 @@ class CheckLimits:
         most_size_ratio: between the outlined disc's size and the locator's, either way.
         most_disc_band_width, most_cup_band_width, most_cup_band_height: of the `UncertaintyBand`.
         most_upside_down, most_swapped: the probabilities in `Surroundings`.
+        least_quality: by the quality network.
+        least_contrast: that of `Appearance`. Haze can hide a cup from a grader, and leave a model steady.
         least_fovea: its probability that the fovea is in view. Below this, the fovea's cells are empty.
     """
 
@@ -36,3 +38,5 @@ class CheckLimits:
     most_upside_down: float
     most_swapped: float
     least_fovea: float
+    least_quality: float
+    least_contrast: float

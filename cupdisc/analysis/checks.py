@@ -51,9 +51,12 @@ def reasons_for_review(
         "the file's header turns or mirrors the picture, and does not say which way is up": frame.is_doubtful,
         "the disc is cut by the edge of the picture": is_cut,
         "the photo is grey": is_grey(crop),
-        "the photo is too blurred or hazy to grade": appearance.blurred,
+        "the photo is too blurred or hazy to grade": appearance.blurred
+        or appearance.contrast < limits.least_contrast,
         "the photo is too dark to grade": appearance.dark,
         "the photo is overexposed": appearance.overexposed,
+        "the photo is too poor for a steady measurement": detection.quality is not None
+        and detection.quality < limits.least_quality,
         "the photo seems to lie on its side": sideways and not appearance.blurred,
         "the photo seems to be upside down": around
         and around.upside_down > limits.most_upside_down

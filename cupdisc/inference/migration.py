@@ -6,7 +6,7 @@ from typing import Any
 FORMAT_VERSION = 2
 
 # Format 1 holds no calibration: every model of it was run with these constants.
-# The last three are idle, since it has no network for the fovea.
+# The last four are idle, since it has no networks for the fovea and the quality.
 _CALIBRATION_OF_FORMAT_1 = {
     "locator_candidate_threshold": 0.1,
     "locator_certain_threshold": 0.9,
@@ -17,9 +17,11 @@ _CALIBRATION_OF_FORMAT_1 = {
         "most_disc_band_width": 0.08,
         "most_cup_band_width": 0.11,
         "most_cup_band_height": 0.2,
+        "least_contrast": 0.006,
         "most_upside_down": 0.9,
         "most_swapped": 0.5,
         "least_fovea": 0.5,
+        "least_quality": 0.5,
     },
 }
 

@@ -14,7 +14,7 @@ from cupdisc.inference.model_folder import DEFAULT_MODEL, find_model
 from cupdisc.training.workflows import train
 from scripts.experiments import svae_runs
 from scripts.research_data import data_option
-from scripts.weights.distilling import BUNDLE, distil, sources, steady, teach
+from scripts.weights.distilling import BUNDLE, distil, sources, teach
 from scripts.weights.labelling import has_clear_disc, is_clear, label_photos
 
 # Each set's share of the batches. In a pair, experts outlined the first sets, and a model the second.
@@ -48,8 +48,8 @@ def main(data: Path, name: str, output: Path, install: bool) -> None:
 def train_beal(data: Path, output: Path) -> Path:
     """Each stage's folder holds the networks of those before it."""
     first = train_locator(BUNDLE, output / "first-locator", _sources(data, data, (FIRST_LOCATOR_SHARES, {})))
-    student = distil("student", teach(first, data, output), data, output)
-    return steady(train_quality(refine_locator(student, data, output), data, output), data, output)
+    student = distil(teach(first, data, output), data, output)
+    return train_quality(refine_locator(student, data, output), data, output)
 
 
 def train_locator(start: Path, folder: Path, options: dict[str, Any]) -> Path:

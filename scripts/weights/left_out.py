@@ -14,9 +14,7 @@ STUDENT_EPOCHS = 2
 def teacher_and_student(experiment: Experiment, camera: Camera) -> tuple[Path, Path]:
     teacher = experiment.without(camera)
     output = experiment.output / f"distilled-without-{camera.name}"
-    return teacher, distil(
-        "student", teacher, experiment.data, output, without=camera.folder, epochs=STUDENT_EPOCHS
-    )
+    return teacher, distil(teacher, experiment.data, output, without=camera.folder, epochs=STUDENT_EPOCHS)
 
 
 def left_out_cameras(experiment: Experiment, *splits: str) -> Iterator[tuple[str, Model, list[Case]]]:

@@ -53,7 +53,9 @@ def steps_of(parser, optimizer):
 
 def model_files(folder):
     return {file.name for file in (folder / "models").iterdir()} - {
-        f"{helper}.{suffix}" for helper in ("disc", "locator", "fovea") for suffix in ("pt", "onnx")
+        f"{helper}.{suffix}"
+        for helper in ("disc", "locator", "fovea", "quality")
+        for suffix in ("pt", "onnx")
     }
 
 

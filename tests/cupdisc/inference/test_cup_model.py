@@ -57,7 +57,8 @@ def test_the_cup_follows_the_photo(retina):
 
 @pytest.mark.parametrize("suffix", ["pt", "onnx"])
 @pytest.mark.parametrize(
-    ("copy", "original"), [("locator", "locator"), ("fovea", "fovea"), ("disc", "model")]
+    ("copy", "original"),
+    [("locator", "locator"), ("fovea", "fovea"), ("quality", "quality"), ("disc", "model")],
 )
 def test_each_helper_is_a_copy_of_the_default_models_network(copy, original, suffix):
     assert (SVAE_BUNDLE / f"models/{copy}.{suffix}").read_bytes() == (

@@ -5,11 +5,12 @@ from generated import BUNDLE, dice, eye_mask
 
 from custom_networks import transforms
 
+COLOURS = np.array([(120, 50, 20), (200, 110, 50), (250, 230, 150)], np.uint8)
 MASK = eye_mask((128, 128), (64, 64), (40, 40), (18, 18))
 
 
 def sample(mask=MASK):
-    image = np.array([(120, 50, 20), (200, 110, 50), (250, 230, 150)], np.uint8)[mask]
+    image = COLOURS[mask]
     image[:, 60:62] //= 2  # a vessel
     return {"image": image, "label": np.dstack([mask > 0, mask == 2]) * np.uint8(255)}
 
@@ -21,6 +22,8 @@ def draws(transform, data, count=60):
 
 def test_the_warped_cup_is_the_pale_part_and_spans_the_range_while_the_rest_stays():
     before, heights = sample(), []
+    before["image"] = cv2.GaussianBlur(COLOURS[MASK], (0, 0), 3)  # a real cup has no sharp edge
+    before["image"][:, 60:62] //= 2
     for after in draws(transforms.RandCupWarpd(1), before):
         cup, pale = after["label"][..., 1] > 127, after["image"][..., 1] > 170
         cup[:, 58:64] = pale[:, 58:64] = False

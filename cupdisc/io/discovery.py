@@ -1,5 +1,6 @@
 """Finding the photos under the paths that a user gives."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -48,7 +49,7 @@ def images_in(
     Hidden files and other litter are passed over, and so are earlier results and the labels of studies.
     """
     above |= {folder.resolve()}  # links may lead in a circle
-    for path in sorted(folder.iterdir()):
+    for path in sorted(folder.iterdir(), key=lambda path: os.path.normcase(path.name)):
         if path.name.startswith(".") or path.name.lower() in _LITTER:
             continue
         if path.is_dir():

@@ -13,7 +13,7 @@ from cupdisc.analysis.agreement import repeatability_limit
 from cupdisc.study.visits import PERSON, Visit, mixed_authors
 
 LEAST_PAIRS = 19
-USUAL_LIMIT = 0.06  # the shipped model's, on a clinic's repeated photos
+USUAL_LIMIT = 0.061  # the shipped model's, on a clinic's repeated photos
 CHANGE_COLUMNS = ["years", "vcdr_change", "vcdr_change_per_year", "noise_limit", "change_exceeds_noise"]
 
 

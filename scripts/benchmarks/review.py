@@ -87,7 +87,8 @@ def large_study(data: Path, folder: Path, photos: Path, count: int) -> None:
             result = replace(result, id=name, seen_eye=eye, drawing=drawing)
             results.add(source, result, replace(row.files, id=name, masks={PNG: stamp}))
         results.remember(pattern=_NAMES.text, fields=("patient", "date"))
-    Views(results).write()
+    (views := Views(results)).take_in()  # linking has touched the first masks
+    views.write()
 
 
 def peak_megabytes(process: subprocess.Popen) -> float:

@@ -66,7 +66,7 @@ class RandFalseDiscsd(RandomizableTransform):
             y, x = divmod(self.R.choice(places), size)
             if self.R.rand() < 0.45:
                 x, y = (self.R.normal(size / 2, size / 14) for _ in "xy")
-            radius = size * np.exp(self.R.uniform(np.log(0.03), np.log(0.5)))
+            radius = size * float(np.exp(self.R.uniform(np.log(0.03), np.log(0.5))))
             if disc and self.R.rand() < 0.5:
                 radius = disc[2] * self.R.uniform(0.3, 0.8)
             is_apart = not disc or np.hypot(x - disc[0], y - disc[1]) > radius + 0.6 * disc[2]

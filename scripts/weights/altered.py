@@ -11,9 +11,10 @@ from cupdisc.core.geometry import Window
 
 def hard_pictures(photo: np.ndarray, disc: Window) -> Iterator[tuple[str, np.ndarray, Window | None]]:
     """Each with where its disc is; None where it must not be `ok`. The photo is a whole one."""
-    (height, width), (rows, columns) = photo.shape[:2], np.indices(photo.shape[:2])
-    from_disc = np.hypot(columns - disc.x, rows - disc.y)[..., np.newaxis] / disc.side
-    from_middle = np.hypot(columns - width / 2, rows - height / 2)[..., np.newaxis] / width
+    height, width = photo.shape[:2]
+    rows, columns = np.mgrid[:height, :width].astype(float)
+    from_disc = np.atleast_3d(np.hypot(columns - disc.x, rows - disc.y)) / disc.side
+    from_middle = np.atleast_3d(np.hypot(columns - width / 2, rows - height / 2)) / width
     lit = photo.max(axis=2, keepdims=True) > 15
 
     glow = 0.75 / (1 + (from_middle / 0.3) ** 8)

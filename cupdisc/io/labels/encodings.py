@@ -80,7 +80,7 @@ def _label(disc: Region, cup: np.ndarray) -> np.ndarray:
 def _holds_both_parts(values: np.ndarray, marked: np.ndarray) -> bool:
     """Two values, of which the rarer is more than a speck."""
     _, counts = np.unique(_codes(values[box := box_of(marked)])[marked[box]], return_counts=True)
-    return len(counts) == 2 and counts.min() > 0.01 * counts.max()
+    return bool(len(counts) == 2 and counts.min() > 0.01 * counts.max())
 
 
 def _is_cups_own(value: np.ndarray) -> bool:

@@ -6,6 +6,7 @@ import pytest
 from generated import BUNDLE, SMALL, colour_locator, labelled_folder, save
 from pages import Page
 
+from cupdisc.inference.model import _load_version
 from cupdisc.training.workflows import train
 from scripts.browser import chromium
 
@@ -39,6 +40,12 @@ def trained(tmp_path_factory, eyes):
     }
     train(BUNDLE, ["train"], output, dataset_dir=eyes, target_dir=eyes, epochs=3, epoch_length=50, **options)
     return output
+
+
+@pytest.fixture(scope="module", autouse=True)
+def no_model_of_another_module():
+    """Some modules give a model another locator."""
+    _load_version.cache_clear()
 
 
 @pytest.fixture(scope="session")
